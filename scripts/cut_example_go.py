@@ -9,8 +9,8 @@ import pandas as pd
 
 import geneweft as gw
 from geneweft import example
-from geneweft.io.obo import read_obo
-from geneweft.io.text import read_text
+from geneweft.io.annotation.obo import read_obo
+from geneweft.io.tables.text import read_text
 
 TAGS = ("[Term]", "id:", "name:", "namespace:", "is_a:", "relationship: part_of")
 CREDIT = "Cut to the genes of geneweft's example. Gene Ontology Consortium and SGD, CC BY 4.0."

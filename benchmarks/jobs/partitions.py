@@ -63,7 +63,7 @@ def fuzzy_objective(frame: pd.DataFrame) -> float:
 
 
 def r_fuzzy(frame: pd.DataFrame) -> Timed:
-    from geneweft.clustering.fuzzy import estimate_fuzzifier
+    from geneweft.clustering.partitions.fuzzy import estimate_fuzzifier
 
     return in_r(
         "library(e1071); set.seed(1)",

@@ -17,7 +17,11 @@ _PACKAGES = (
     "enrichment",
     "classification",
     "regulation",
-    "discovery",
+    "discovery.samples",
+    "discovery.experiments",
+    "discovery.coexpression",
+    "discovery.subtyping",
+    "discovery.evaluation",
     "pipeline",
 )
 
@@ -25,7 +29,11 @@ if TYPE_CHECKING:
     from . import plot as plot
     from .classification import *  # noqa: F403
     from .clustering import *  # noqa: F403
-    from .discovery import *  # noqa: F403
+    from .discovery.coexpression import *  # noqa: F403
+    from .discovery.evaluation import *  # noqa: F403
+    from .discovery.experiments import *  # noqa: F403
+    from .discovery.samples import *  # noqa: F403
+    from .discovery.subtyping import *  # noqa: F403
     from .distance import *  # noqa: F403
     from .enrichment import *  # noqa: F403
     from .io import *  # noqa: F403

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geneweft as gw
-from geneweft.clustering.affinities import Correlations, Similarities
-from geneweft.clustering.affinity_growth import grow_clusters, seed_order
+from geneweft.clustering.partitions.cast_affinities import Correlations, Similarities
+from geneweft.clustering.partitions.cast_growth import grow_clusters, seed_order
 from geneweft.distance.transforms import unit_rows
 
 

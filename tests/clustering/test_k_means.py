@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import geneweft as gw
-from geneweft.clustering.hartigan.starts import fit_points, refine
+from geneweft.clustering.partitions.hartigan.starts import fit_points, refine
 
 
 def sum_of_squares(values, labels):
@@ -93,6 +93,6 @@ def test_no_swap_of_a_medoid_helps(k, seed):
 
 def test_medoids_are_the_same_without_the_matrix(profiles, monkeypatch):
     with_matrix = gw.kmedoids(profiles, n_clusters=9)
-    monkeypatch.setattr("geneweft.clustering.k_medoids._KEEP_MATRIX_UP_TO", 0)
-    monkeypatch.setattr("geneweft.clustering.k_medoids._BLOCK_CELLS", 1)
+    monkeypatch.setattr("geneweft.clustering.partitions.k_medoids._KEEP_MATRIX_UP_TO", 0)
+    monkeypatch.setattr("geneweft.clustering.partitions.k_medoids._BLOCK_CELLS", 1)
     assert gw.kmedoids(profiles, n_clusters=9).labels.equals(with_matrix.labels)

@@ -7,7 +7,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 import geneweft as gw
-from geneweft.clustering import leaf_order
+from geneweft.clustering.trees import leaf_order
 from tests.distance.oracle import make_values
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import geneweft as gw
-from geneweft.clustering.gaps import fill_gaps
+from geneweft.clustering.reduction.pca_imputation import fill_gaps
 
 
 @pytest.mark.parametrize("shape", [(40, 7), (7, 40), (300, 280)])
@@ -20,7 +20,7 @@ def test_pca_agrees_with_the_singular_value_decomposition(shape):
 def test_a_few_components_of_a_large_matrix_are_the_same(planted, monkeypatch):
     data, _ = planted(90, 60)
     whole = gw.pca(data, n_components=3)
-    monkeypatch.setattr("geneweft.clustering.components._SMALL_ENOUGH_FOR_ALL", 0)
+    monkeypatch.setattr("geneweft.clustering.reduction.pca._SMALL_ENOUGH_FOR_ALL", 0)
     np.testing.assert_allclose(gw.pca(data, n_components=3).scores, whole.scores, atol=1e-9)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import geneweft as gw
-from geneweft.clustering.fuzzy import estimate_fuzzifier, fit_centres
-from geneweft.clustering.mixture_models import Model, from_labels
+from geneweft.clustering.partitions.fuzzy import estimate_fuzzifier, fit_centres
+from geneweft.clustering.partitions.mixture_models import Model, from_labels
 
 
 def test_fuzzy_memberships_agree_with_r_s_cmeans(profiles, r_says):

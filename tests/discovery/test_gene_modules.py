@@ -9,7 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 import geneweft as gw
-from geneweft.discovery import design, geometry, module_search, noise, spheres
+from geneweft.discovery import design
+from geneweft.discovery.coexpression import geometry, module_search, noise, spheres
 
 
 def planted(n_modules, size, n_columns, sd=0.4, seed=0):

@@ -7,9 +7,9 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import geneweft as gw
-from geneweft.discovery import sample_search
-from geneweft.discovery.associations import associate
 from geneweft.discovery.design import is_technical
+from geneweft.discovery.subtyping import sample_search
+from geneweft.discovery.subtyping.associations import associate
 
 
 def planted(sizes, effect=3.0, n_genes=400, n_markers=30):

@@ -172,7 +172,7 @@ def mirror(tmp_path, monkeypatch, obo, gaf, gene_info):
     for variable in ("GENEWEFT_GO_URL", "GENEWEFT_GENE_URL"):
         monkeypatch.setenv(variable, f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("geneweft.io.downloads.cache_folder", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("geneweft.io.downloads.transfer.cache_folder", lambda name: tmp_path / "cache")
     yield tmp_path / "site"
     server.shutdown()
     server.server_close()

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 import geneweft as gw
 from geneweft.io.arrays.cdf import read_cdf
 from geneweft.io.arrays.cel import read_cel
-from geneweft.io.sheets import read_sheet
+from geneweft.io.tables.sheets import read_sheet
 from geneweft.runtime import memory
 from geneweft.runtime.errors import GeneweftError
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from geneweft.io import cell_values as module
-from geneweft.io.grid import as_grid
-from geneweft.io.number_lines import number_lines
-from geneweft.io.numbers import Notation
+from geneweft.io.tables import cell_values as module
+from geneweft.io.tables.grid import as_grid
+from geneweft.io.tables.number_lines import number_lines
+from geneweft.io.tables.numbers import Notation
 
 
 def values_of(text, width, *, compiled, decimal="."):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import geneweft as gw
-from geneweft.io.sheets import read_sheet
+from geneweft.io.tables.sheets import read_sheet
 from geneweft.runtime.errors import GeneweftError, GeneweftWarning
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
 import geneweft as gw
-from geneweft.io.sheets import read_sheet, write_table
+from geneweft.io.tables.sheets import read_sheet, write_table
 from geneweft.runtime.errors import GeneweftError
 
 AWKWARD = ["NA", "nan", "007", "1", "2", "1.5", "1,5", "Total", "TIME", "Length", "id", "gene", "#x", "a b c"]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import geneweft as gw
-from geneweft.io import fasta
+from geneweft.io.formats import fasta
 
 GENOME = ">chr1 the first\nAACCGGTTAC\nGTAAACCCGG\n>chr2\nttgacaGGGG\n"
 GFF = (

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
-from geneweft.io.formulas import guarded
+from geneweft.io.tables.formulas import guarded
 from geneweft.model.expression import as_expression
 from geneweft.report import page as report
 from geneweft.view.colours import RAMPS, as_rgb

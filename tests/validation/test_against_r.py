@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import geneweft as gw
-from geneweft.validation.multiscale import fit_scales
+from geneweft.validation.multiscale_bootstrap import fit_scales
 from geneweft.validation.recovery import Tally
 
 ward = partial(gw.hierarchical, metric="euclidean", linkage="ward")

@@ -12,9 +12,9 @@ from ..classification.gene_function import GeneFunctions, classify_genes
 from ..classification.sample_class import SampleClasses, classify_samples
 from ..classification.similar import similar_genes
 from ..distance.usable import set_aside_unusable
-from ..io.annotation import read_annotation
+from ..io.annotation.sources import read_annotation
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..model.classes import as_classes, class_name
 from ..model.expression import Axis, Expression
 from ..model.partition import Partition

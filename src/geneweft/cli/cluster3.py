@@ -146,7 +146,7 @@ def cluster3(
 
 def _run(file: Path, job: str, adjustments: "Adjustments", mode: "Mode", force: bool) -> None:
     from ..io.reading import read
-    from ..io.sheets import write_table
+    from ..io.tables.sheets import write_table
     from ..pipeline.cluster3_job import run_job
 
     outputs = {ending: Path(job + ending) for ending in mode.endings()}

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..discovery import comparison
+from ..discovery.evaluation import comparison
 from ..distance.usable import set_aside_unusable
-from ..io.annotation import read_annotation
+from ..io.annotation.sources import read_annotation
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..pipeline.folder import output_folder
 from ..runtime.messages import note
 from .judged_inputs import read_classes, read_matrix

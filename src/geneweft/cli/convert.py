@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..io.writing import write, writer_for
 from ..runtime.errors import GeneweftError, some_of
 from ..runtime.messages import note

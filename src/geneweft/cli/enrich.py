@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 
 from ..enrichment import overrepresentation
-from ..io.annotation import read_annotation
-from ..io.clusters import read_clusters
-from ..io.gene_lists import is_gene_list, listed_genes
-from ..io.grid import read_grid
+from ..io.annotation.gene_lists import is_gene_list, listed_genes
+from ..io.annotation.sources import read_annotation
+from ..io.formats.clusters import read_clusters
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.grid import read_grid
+from ..io.tables.sheets import write_table
 from ..pipeline.folder import output_folder
 from ..runtime.errors import GeneweftError, counted
 from ..runtime.messages import note

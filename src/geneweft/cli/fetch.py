@@ -8,8 +8,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ..io.geo_downloads import ACCESSION, fetch_geo, fetch_platform
-from ..io.organisms import fetch_organism
+from ..io.downloads.geo import ACCESSION, fetch_geo, fetch_platform
+from ..io.downloads.organisms import fetch_organism
 from ..runtime.errors import GeneweftError
 from ..runtime.messages import note
 from .options import Force, Options, with_options

@@ -10,11 +10,11 @@ from cyclopts import Parameter
 from ..enrichment import phenotype_gsea
 from ..enrichment.preranked import gsea_preranked
 from ..enrichment.set_scores import Gsea
-from ..io.annotation import read_annotation
-from ..io.clusters import read_clusters
-from ..io.gene_lists import read_ranking
+from ..io.annotation.gene_lists import read_ranking
+from ..io.annotation.sources import read_annotation
+from ..io.formats.clusters import read_clusters
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..model.expression import Expression
 from ..model.gene_sets import as_gene_sets
 from ..pipeline.folder import Draft, output_folder

@@ -8,11 +8,11 @@ from typing import Annotated
 import pandas as pd
 from cyclopts import Parameter
 
-from ..io.broad import is_cls, read_cls
-from ..io.clusters import label_table, read_clusters
+from ..io.formats.broad import is_cls, read_cls
+from ..io.formats.clusters import label_table, read_clusters
 from ..io.reading import read
-from ..io.sample_sheets import one_spelling
-from ..io.text import read_bytes
+from ..io.tables.sample_sheets import one_spelling
+from ..io.tables.text import read_bytes
 from ..model.classes import cluster_names, sample_classes
 from ..model.expression import Axis, Expression
 from ..model.identifiers import find_ids

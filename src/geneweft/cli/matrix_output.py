@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..io.own_outputs import beside
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..io.writing import write, writer_for
 from ..model.expression import Expression
 from ..runtime.errors import GeneweftError

@@ -6,14 +6,14 @@ from typing import Annotated
 import pandas as pd
 from cyclopts import Parameter
 
-from ..io.annotation import read_annotation
-from ..io.clusters import read_clusters
-from ..io.fasta import read_promoters
-from ..io.gene_lists import is_gene_list, listed_genes
-from ..io.grid import read_grid
-from ..io.motif_files import read_motifs, write_meme
+from ..io.annotation.gene_lists import is_gene_list, listed_genes
+from ..io.annotation.sources import read_annotation
+from ..io.formats.clusters import read_clusters
+from ..io.formats.fasta import read_promoters
+from ..io.formats.motif_files import read_motifs, write_meme
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.grid import read_grid
+from ..io.tables.sheets import write_table
 from ..model.identifiers import find_ids
 from ..model.partition import Partition
 from ..pipeline.folder import output_folder

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from ..io.gene_lists import read_gene_list
+from ..io.annotation.gene_lists import read_gene_list
 from ..io.reading import read
 from ..model.expression import Axis, Expression
 from ..preprocessing import counts, filters, imputation, transforms

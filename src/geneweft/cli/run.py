@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from ..io.annotation import read_annotation
-from ..io.fasta import read_promoters
-from ..io.motif_files import read_motifs
+from ..io.annotation.sources import read_annotation
+from ..io.formats.fasta import read_promoters
+from ..io.formats.motif_files import read_motifs
 from ..io.reading import read
 from ..pipeline import default_run
 from ..pipeline.analysis import Analysis

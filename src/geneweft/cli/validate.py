@@ -10,12 +10,12 @@ from typing import Any, Literal
 import pandas as pd
 
 from ..clustering.methods import OPTION_SOURCES, MethodName
-from ..discovery import assessment
-from ..discovery.recipes import Recipe
+from ..discovery.evaluation import assessment
+from ..discovery.evaluation.recipes import Recipe
 from ..distance.usable import set_aside_unusable
-from ..io.clusters import read_clusters
+from ..io.formats.clusters import read_clusters
 from ..io.reading import read
-from ..io.sheets import write_table
+from ..io.tables.sheets import write_table
 from ..model.expression import Axis, Expression
 from ..model.partition import Partition
 from ..pipeline.folder import Draft, output_folder, read_record

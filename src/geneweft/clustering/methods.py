@@ -13,16 +13,16 @@ from ..model.partition import Partition
 from ..model.tree import Tree
 from ..runtime.errors import GeneweftError, check_choice, check_count, some_of
 from ..runtime.signatures import options_of
-from .affinity_search import cast, check_threshold
-from .agglomerative import hierarchical
-from .control import random_clusters
-from .diana import divisive
-from .dynamic_cut import adaptive_cut
-from .fuzzy import check_fuzzifier, fuzzy_cmeans
-from .k_means import kmeans
-from .k_medoids import kmedoids
-from .mixtures import gaussian_mixture
-from .self_organising import grid_for, som
+from .partitions.cast import cast, check_threshold
+from .partitions.control import random_clusters
+from .partitions.fuzzy import check_fuzzifier, fuzzy_cmeans
+from .partitions.k_means import kmeans
+from .partitions.k_medoids import kmedoids
+from .partitions.mixtures import gaussian_mixture
+from .partitions.som import grid_for, som
+from .trees.agglomerative import hierarchical
+from .trees.diana import divisive
+from .trees.dynamic_cut import adaptive_cut
 
 MethodName = Literal[
     "hierarchical", "adaptive", "divisive", "kmeans", "kmedoids", "som", "cast", "fuzzy", "mixture", "random"

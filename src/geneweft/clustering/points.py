@@ -12,7 +12,7 @@ from ..model.expression import ById, Data, as_expression
 from ..model.pairwise import Distances
 from ..model.partition import numbered_by_size
 from ..runtime.errors import GeneweftError, check_choice, check_count, counted
-from .gaps import fill_gaps
+from .reduction.pca_imputation import fill_gaps
 
 PointMetric = Literal["euclidean", "pearson", "uncentred", "spearman"]
 

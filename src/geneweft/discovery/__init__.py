@@ -1,5 +1,1 @@
-"""Gene modules, sample subtypes and the comparison of methods."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+"""What the data show: the steps of the layer below, put together and tested."""

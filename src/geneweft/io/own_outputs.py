@@ -7,9 +7,9 @@ from typing import get_args
 
 from ..model.expression import Expression, Scale
 from ..runtime.errors import GeneweftError
-from .sample_sheets import join_samples
-from .sheets import as_texts, read_sheet
-from .text import read_text
+from .tables.sample_sheets import join_samples
+from .tables.sheets import as_texts, read_sheet
+from .tables.text import read_text
 
 
 def beside(matrix: Path, ending: str) -> Path:

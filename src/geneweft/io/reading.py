@@ -11,18 +11,18 @@ from ..model.expression import Expression
 from ..model.merging import MergeRule
 from ..runtime.errors import GeneweftError, check_choice, some_of
 from ..runtime.files import PathLike
-from . import broad, geo, h5ad, htseq
+from .annotation.platforms import collapse_probes
 from .arrays.cel import is_cel
 from .arrays.spot_tables import find_header
-from .grid import Grid, read_grid
-from .matrix import Choices
-from .numbers import Decimal, is_number
+from .formats import broad, geo, h5ad, htseq
 from .own_outputs import recorded_scale, with_own_sheet
-from .platforms import collapse_probes
 from .reading_notes import reported
-from .sample_sheets import drop_samples, join_samples
-from .tables import read_table
-from .text import open_binary
+from .tables.expression_table import read_table
+from .tables.grid import Grid, read_grid
+from .tables.matrix import Choices
+from .tables.numbers import Decimal, is_number
+from .tables.sample_sheets import drop_samples, join_samples
+from .tables.text import open_binary
 
 _SCAN = "raw scanner output, which `geneweft arrays` turns into a matrix"
 # How files begin that are easily given by mistake, and what they are.

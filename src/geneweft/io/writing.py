@@ -12,16 +12,16 @@ import pandas as pd
 from ..model.expression import Data, Expression, as_expression
 from ..runtime.errors import GeneweftError, some_of
 from ..runtime.files import PathLike, replacing
-from .column_names import mixed_units, named_as_annotation, named_as_derived
-from .column_roles import holds_text, unlike_samples
-from .h5ad import write_h5ad
-from .headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
-from .labelled_rows import LabelledRows, text_chunks
-from .numbers import TEXT, is_missing, is_number
-from .row_roles import could_lose_rows
-from .sheets import as_texts
-from .treeview import cdt_rows
-from .workbooks import write_worksheet
+from .formats.h5ad import write_h5ad
+from .formats.treeview import cdt_rows
+from .tables.column_names import mixed_units, named_as_annotation, named_as_derived
+from .tables.column_roles import holds_text, unlike_samples
+from .tables.headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
+from .tables.labelled_rows import LabelledRows, text_chunks
+from .tables.numbers import TEXT, is_missing, is_number
+from .tables.row_roles import could_lose_rows
+from .tables.sheets import as_texts
+from .tables.workbooks import write_worksheet
 
 
 def write(data: Data, path: PathLike, *, annotation: bool = True) -> None:

@@ -17,8 +17,8 @@ from .. import clustering
 from ..distance.metrics import Metric
 from ..distance.transforms import unit_rows
 from ..distance.usable import set_aside_unusable
-from ..io import cluster3_files as files
-from ..io.treeview import write_cdt
+from ..io.formats import cluster3_files as files
+from ..io.formats.treeview import write_cdt
 from ..model.cells import as_numbers
 from ..model.expression import Expression
 from ..model.tree import Tree

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..clustering.components import pca
-from ..discovery.modules import gene_modules
-from ..discovery.sample_types import subtypes
+from ..clustering.reduction.pca import pca
+from ..discovery.coexpression.modules import gene_modules
+from ..discovery.subtyping.sample_types import subtypes
 from ..distance.spaces import require_few_enough
 from ..distance.usable import set_aside_unusable
 from ..model.expression import Data, Expression, as_expression

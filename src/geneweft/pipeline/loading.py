@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..io.formulas import unguarded
-from ..io.motif_files import read_motifs
+from ..io.formats.motif_files import read_motifs
+from ..io.formats.treeview import read_cdt
 from ..io.reading import read
-from ..io.treeview import read_cdt
+from ..io.tables.formulas import unguarded
 from ..model.identifiers import require_ids
 from ..model.partition import Partition
 from ..model.tree import Tree

@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..clustering.leaf_order import optimal_leaf_order, order_by_weight
 from ..clustering.methods import METHODS, MethodName, choose_method, metric_of, tree_and_partition
-from ..clustering.mixtures import Mixture
+from ..clustering.partitions.mixtures import Mixture
+from ..clustering.trees.leaf_order import optimal_leaf_order, order_by_weight
 from ..distance.usable import set_aside_unusable
 from ..model.expression import Axis, Data, Expression, as_expression
 from ..model.identifiers import find_ids

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from ..io.sheets import write_table
-from ..io.treeview import write_cdt
+from ..io.formats.treeview import write_cdt
+from ..io.tables.sheets import write_table
 from ..io.writing import write
 from ..model.expression import Expression
 from ..model.partition import Partition
@@ -71,7 +71,7 @@ def write_result(
     for name, table in tables.items():
         write_table(table, draft / f"{name}.tsv")
     if analysis.found_motifs:
-        from ..io.motif_files import write_meme
+        from ..io.formats.motif_files import write_meme
 
         write_meme(analysis.found_motifs, draft / "motifs.meme")
     (draft / "report.html").write_text(render(analysis, palette=palette, show=show), encoding="utf-8")

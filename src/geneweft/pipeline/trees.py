@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..clustering.agglomerative import hierarchical
-from ..clustering.dynamic_cut import adaptive_cut
-from ..clustering.leaf_order import optimal_leaf_order
+from ..clustering.trees.agglomerative import hierarchical
+from ..clustering.trees.dynamic_cut import adaptive_cut
+from ..clustering.trees.leaf_order import optimal_leaf_order
 from ..distance.agglomeration.dispatch import Linkage
 from ..distance.metrics import Metric
 from ..distance.usable import usable_rows
-from ..io.gene_lists import read_ranking
+from ..io.annotation.gene_lists import read_ranking
 from ..model.cells import as_numbers
 from ..model.expression import Expression
 from ..model.identifiers import find_ids, id_order

@@ -13,7 +13,7 @@ from .canvas import FAINT, INK, Figure, Size, new_figure, styled
 from .sheet import fitted
 
 if TYPE_CHECKING:
-    from ..discovery.comparison import Comparison
+    from ..discovery.evaluation.comparison import Comparison
 
 _PANELS = {
     "score": "Score: explained × stability",

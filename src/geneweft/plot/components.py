@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..clustering.components import PrincipalComponents
+from ..clustering.reduction.pca import PrincipalComponents
 from ..model.identifiers import find_ids, id_order
 from ..model.partition import Partition
 from ..runtime.errors import GeneweftError, check_count, some_of

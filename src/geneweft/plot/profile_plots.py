@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..clustering.reduction import mean_present, z_scores
+from ..clustering.reduction.profiles import mean_present, z_scores
 from ..distance.metrics import DIFFERENCES
 from ..model.expression import Data, Expression, as_expression
 from ..model.partition import Clusters, Partition

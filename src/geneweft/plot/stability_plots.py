@@ -17,8 +17,8 @@ from .canvas import ACCENT, FAINT, INK, RULE, Figure, Size, new_figure, styled
 from .sheet import fitted
 
 if TYPE_CHECKING:
-    from ..validation.co_clustering import Consensus
-    from ..validation.multiscale import Support
+    from ..validation.consensus_clustering import Consensus
+    from ..validation.multiscale_bootstrap import Support
     from ..validation.resampling import Stability
     from ..validation.silhouette import Silhouettes
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...model.scans import ChipLayout
 from ...runtime.errors import GeneweftError
-from ..text import read_bytes
+from ..tables.text import read_bytes
 from .binary import Fields, damaged
 from .cel import stated_number
 

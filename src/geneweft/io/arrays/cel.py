@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...runtime.errors import GeneweftError
-from ..text import read_bytes
+from ..tables.text import read_bytes
 from .binary import Fields, damaged
 
 _TEXT, _BINARY, _COMMAND_CONSOLE = b"[CEL]", b"\x40\0\0\0\x04\0\0\0", b"\x3b\x01\0\0"

@@ -15,9 +15,9 @@ from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ...runtime.messages import note
 from ...runtime.parallel import on_threads
-from ..grid import as_grid, read_grid
-from ..headers import plain_name
-from ..text import open_binary
+from ..tables.grid import as_grid, read_grid
+from ..tables.headers import plain_name
+from ..tables.text import open_binary
 from .cdf import is_cdf, read_cdf
 from .cel import is_cel, read_cel
 from .slides import read_slides

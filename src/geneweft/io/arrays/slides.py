@@ -11,7 +11,7 @@ from ...model.scans import CONTROL, NEGATIVE_CONTROL, POSITIVE_CONTROL, Slides
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.memory import require_memory
 from ...runtime.messages import note, progress
-from ..grid import read_grid
+from ..tables.grid import read_grid
 from .spot_tables import SpotTable, read_gal, spot_table
 
 _PLACEHOLDER = re.compile(r"|-+|n/?a|none|null|control|unknown\b.*|unresolved|no.?seq", re.IGNORECASE)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...runtime.errors import GeneweftError, some_of
-from ..grid import Grid, read_grid
-from ..headers import plain_name
-from ..numbers import Notation, find_notation
-from ..sheets import without_remarks
+from ..tables.grid import Grid, read_grid
+from ..tables.headers import plain_name
+from ..tables.numbers import Notation, find_notation
+from ..tables.sheets import without_remarks
 
 _MOST_LINES_ABOVE = 500
 _FOREGROUND = re.compile(r"f(\d{3}|[12]|cy[35])(?:mean|median)")

@@ -7,8 +7,8 @@ from pathlib import Path, PureWindowsPath
 import pandas as pd
 
 from ...runtime.errors import GeneweftError, some_of
-from ..headers import plain_name
-from ..sheets import read_sheet
+from ..tables.headers import plain_name
+from ..tables.sheets import read_sheet
 
 _SUFFIXES = re.compile(r"(\.(gpr|spot|cel|txt|tsv|csv|xlsx?|gz))+$", re.IGNORECASE)
 _FILE_HEADING = re.compile(r".*file.*|names?")

@@ -1,0 +1,87 @@
+"""One profile for each cluster."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ...distance.transforms import unit_rows
+from ...model.expression import Data, Expression, as_expression
+from ...model.partition import Clusters, as_partition
+from ...runtime.errors import GeneweftError, check_choice
+from .pca import principal_axes
+from .pca_imputation import fill_gaps
+
+Summary = Literal["centroid", "eigengene"]
+
+
+def cluster_profiles(
+    data: Data, clusters: Clusters, *, summary: Summary = "centroid", standardise: bool = False
+) -> Expression:
+    """Reduce the matrix to one row for each cluster, named by its number. Unassigned rows play no part.
+
+    Parameters
+    ----------
+    summary
+        A centroid is the mean of the values present in each column. An eigengene is the first principal
+        component of the standardised members, with a standard deviation of 1 and the sign of their mean;
+        missing values are estimated from the other members.
+    standardise
+        Give each row a mean of 0 and a standard deviation of 1 before taking centroids.
+
+    Returns
+    -------
+    Expression
+        `gene_info` holds each cluster's `size` and, for eigengenes, the share of its variance `explained`.
+
+    Examples
+    --------
+    >>> import geneweft as gw
+    >>> gw.cluster_profiles([[0, 2], [2, 4], [9, 9]], [1, 1, 2]).values.tolist()
+    [[1.0, 3.0], [9.0, 9.0]]
+    """
+    check_choice("summary", summary, Summary)
+    expression = as_expression(data)
+    labels = as_partition(clusters).labels_for(expression.genes)
+    if not labels.any():
+        raise GeneweftError("No row is in a cluster, so there are no profiles.")
+    groups = {number: rows for number, rows in pd.Series(labels).groupby(labels).indices.items() if number}
+    info = pd.DataFrame({"size": [len(rows) for rows in groups.values()]}, pd.Index(groups, name="cluster"))
+    standardise = standardise or summary == "eigengene"
+    members = (
+        z_scores(expression.values[rows]) if standardise else expression.values[rows]
+        for rows in groups.values()
+    )
+    if summary == "centroid":
+        profiles = [mean_present(rows) for rows in members]
+    else:
+        profiles, info["explained"] = map(list, zip(*map(_eigengene, members), strict=True))
+    return Expression(
+        np.array(profiles),
+        info.index,
+        expression.samples,
+        info,
+        expression.sample_info,
+        sample_weights=expression.sample_weights,
+        scale="unknown" if standardise else expression.scale,
+    )
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """Rows with a mean of 0 and a standard deviation (n - 1) of 1; flat ones become zeros."""
+    return unit_rows(values) * np.sqrt(np.maximum((~np.isnan(values)).sum(axis=1, keepdims=True) - 1, 0))
+
+
+def mean_present(rows: np.ndarray) -> np.ndarray:
+    counts = (~np.isnan(rows)).sum(axis=0)
+    return np.nansum(rows, axis=0) / np.where(counts, counts, np.nan)
+
+
+def _eigengene(rows: np.ndarray) -> tuple[np.ndarray, float]:
+    unseen = np.isnan(rows).all(axis=0)
+    fill_gaps(rows)
+    if not rows.any():
+        return np.where(unseen, np.nan, 0), np.nan
+    scores, axes = principal_axes(rows, 1)
+    profile = np.where(unseen, np.nan, axes[:, 0] if scores.sum() >= 0 else -axes[:, 0])
+    return z_scores(profile[None])[0], float(np.square(scores).sum() / np.square(rows).sum())

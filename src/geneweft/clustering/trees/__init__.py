@@ -1,0 +1,1 @@
+"""Trees: growing, cutting and ordering them."""

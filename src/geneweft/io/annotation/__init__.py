@@ -1,0 +1,1 @@
+"""What is known about genes: sets, terms, lists and names."""

@@ -1,0 +1,1 @@
+"""Files from GEO, GO and NCBI, kept in the cache."""

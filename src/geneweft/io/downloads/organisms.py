@@ -1,0 +1,82 @@
+"""The GO files and gene names of the common organisms, downloaded once."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...runtime.errors import GeneweftError
+from .transfer import base_url, download
+
+Part = Literal["ontology", "annotations", "gene_info"]
+
+
+class Organism(NamedTuple):
+    species: str
+    taxon: int
+    gaf: str  # GO's name for its annotation file
+    group: str  # NCBI's folder
+
+
+ORGANISMS = {
+    "human": Organism("Homo sapiens", 9606, "HUMAN-uniprot", "Mammalia"),
+    "mouse": Organism("Mus musculus", 10090, "MOUSE-mod", "Mammalia"),
+    "rat": Organism("Rattus norvegicus", 10116, "RAT-mod", "Mammalia"),
+    "yeast": Organism("Saccharomyces cerevisiae", 559292, "YEAST-mod", "Fungi"),
+    "fly": Organism("Drosophila melanogaster", 7227, "DROME-mod", "Invertebrates"),
+    "worm": Organism("Caenorhabditis elegans", 6239, "CAEEL-mod", "Invertebrates"),
+    "zebrafish": Organism("Danio rerio", 7955, "DANRE-mod", "Non-mammalian_vertebrates"),
+    "arabidopsis": Organism("Arabidopsis thaliana", 3702, "ARATH-mod", "Plants"),
+}
+
+
+class OrganismFiles(NamedTuple):
+    ontology: Path
+    annotations: Path
+    gene_info: Path
+
+
+def find_organism(name: str) -> Organism:
+    """By common name, species, genus or taxon, in any letter case."""
+    wanted = " ".join(str(name).lower().replace("_", " ").split())
+    for common, organism in ORGANISMS.items():
+        genus, epithet = organism.species.lower().split()
+        if wanted in (common, genus, f"{genus} {epithet}", f"{genus[0]}. {epithet}", str(organism.taxon)):
+            return organism
+    raise GeneweftError(
+        f"There is no organism {name!r}; choose from {', '.join(ORGANISMS)}. For another, download its GAF "
+        "file from geneontology.org, and pass `ontology` go-basic.obo `annotations` FILE."
+    )
+
+
+def fetch_organism(organism: str, *, refresh: bool = False) -> OrganismFiles:
+    """Download an organism's GO files and NCBI's gene names into the cache, unless they are there.
+
+    The variables GENEWEFT_GO_URL and GENEWEFT_GENE_URL name mirrors of the two servers.
+
+    Parameters
+    ----------
+    refresh
+        Replace the cached files by the current release.
+    """
+    found = find_organism(organism)
+    parts: tuple[Part, ...] = ("ontology", "annotations", "gene_info")
+    return OrganismFiles(*(organism_file(found, part, refresh=refresh) for part in parts))
+
+
+def organism_file(organism: Organism, part: Part, *, refresh: bool = False) -> Path:
+    go = base_url("GENEWEFT_GO_URL", "https://current.geneontology.org")
+    ncbi = base_url("GENEWEFT_GENE_URL", "https://ftp.ncbi.nlm.nih.gov/gene/DATA")
+    url, flag = {
+        "ontology": (f"{go}/ontology/go-basic.obo", "`ontology`"),
+        "annotations": (f"{go}/annotations/gaf/{organism.gaf}.gaf.gz", "`annotations`"),
+        "gene_info": (
+            f"{ncbi}/GENE_INFO/{organism.group}/{organism.species.replace(' ', '_')}.gene_info.gz",
+            "`id_map`",
+        ),
+    }[part]
+    try:
+        return download(url, refresh=refresh)
+    except GeneweftError as error:
+        raise GeneweftError(
+            f"{error} To work offline, download {url.rpartition('/')[2]} elsewhere and pass it as {flag}; "
+            "with `ontology` and `annotations`, no `organism` is needed."
+        ) from None

@@ -1,0 +1,1 @@
+"""Tables of any make: from bytes to cells, and from cells to genes and samples."""
