@@ -18,9 +18,9 @@ OTHER_WORDS = {"k", "random_state", "n_neighbors", "distance", "n_jobs", "n_init
 
 def test_no_module_can_shadow_a_public_name():
     assert len(set(gw.__all__)) == len(gw.__all__)
-    for module in pkgutil.iter_modules(gw.__path__):
-        package = import_module(f"geneweft.{module.name}")
-        assert module.name not in PUBLIC
+    assert not {module.name for module in pkgutil.iter_modules(gw.__path__)} & set(PUBLIC)
+    for module in pkgutil.walk_packages(gw.__path__, "geneweft."):
+        package = import_module(module.name) if module.ispkg else None
         inner = {entry.name for entry in pkgutil.iter_modules(getattr(package, "__path__", []))}
         assert not inner & set(getattr(package, "__all__", []))
 

@@ -18,13 +18,16 @@ COMMANDS = {
     "Start here": {
         "demo": "Run the whole analysis on the embedded yeast cell-cycle data.",
         "run": "The whole analysis, with defaults chosen from the data.",
+        "project": "Carry a result's modules and subtypes over to new samples.",
         "view": "Make the interactive report for a result folder or a CDT file.",
     },
     "Prepare data": {
         "fetch": "Download a GEO series or GO annotations into the cache.",
         "convert": "Write a table in another format, values unchanged.",
         "arrays": "Turn raw two-colour or Affymetrix scans into a matrix.",
-        "preprocess": "Filter, normalise and impute.",
+        "pseudobulk": "Sum single cells' counts by donor, condition and cell type.",
+        "qc": "Judge the samples, and measure the batches.",
+        "preprocess": "Filter, normalise, impute and remove batches.",
     },
     "Cluster": {
         "cluster": "Cluster by one method, on the values as given.",
@@ -33,6 +36,7 @@ COMMANDS = {
         "cluster3": "Take Cluster 3.0's flags and write its files.",
     },
     "Explain and predict": {
+        "differential": "Test each gene for a response to the conditions.",
         "enrich": "Find the GO terms or gene sets that clusters are enriched in.",
         "gsea": "Gene set enrichment analysis of a phenotype or a ranked list.",
         "motifs": "Find the promoter motifs of clusters.",

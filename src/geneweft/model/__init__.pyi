@@ -1,3 +1,4 @@
+from .design import Design as Design
 from .expression import Expression as Expression
 from .gene_sets import GeneSets as GeneSets
 from .motif import Motif as Motif
@@ -8,4 +9,5 @@ from .promoters import Promoters as Promoters
 from .scans import Chips as Chips
 from .scans import LogRatios as LogRatios
 from .scans import Slides as Slides
+from .section import Section as Section
 from .tree import Tree as Tree

@@ -1,5 +1,6 @@
 """Items in numbered clusters."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,13 +11,14 @@ import pandas as pd
 from ..runtime.errors import GeneweftError, counted, some_of
 from .cells import as_numbers
 from .identifiers import BY_POSITION, find_ids, id_order
+from .section import Section
 
 # A Partition, or a Series or mapping of labels by identifier: see `as_partition`.
 Clusters = Any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Partition:
+class Partition(Section):
     """A cluster for each item. Clusters count from 1, and 0 means unassigned.
 
     Attributes
@@ -59,6 +61,15 @@ class Partition:
     @property
     def n_clusters(self) -> int:
         return len(self.sizes)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same members of the same cluster numbers, in any order and from any file."""
+        assigned = self.labels[self.labels > 0]
+        lines = sorted(
+            f"{name}\t{label}" for name, label in zip(assigned.index.tolist(), assigned.tolist(), strict=True)
+        )
+        return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
     def members(self, cluster: int) -> pd.Index:
         return self.ids[self.labels.to_numpy() == cluster]

@@ -23,6 +23,8 @@ def draw_figures(
 
 def _figures(analysis: "Analysis", palette: Palette, show: Show) -> Iterator[tuple[str, Figure]]:
     yield "heatmap", plot.heatmap(analysis, palette=palette, show=show)
+    for section in analysis.sections:
+        yield from section.figures().items()
     genes = analysis.gene_clusters
     if analysis.options.get("axis") == "samples" or genes is None or not genes.n_clusters:
         return

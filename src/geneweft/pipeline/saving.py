@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
@@ -11,6 +12,7 @@ from ..io.tables.sheets import write_table
 from ..io.writing import write
 from ..model.expression import Expression
 from ..model.partition import Partition
+from ..model.section import Section
 from ..model.tree import Tree
 from ..runtime.errors import check_choice
 from ..runtime.files import PathLike
@@ -44,6 +46,16 @@ def result_folder(folder: PathLike, figures: Sequence[str]) -> AbstractContextMa
     for suffix in figures:
         check_choice("figures", suffix, FigureFormat)
     return output_folder(folder, RECORD, [*_USUAL_FILES, *(f"heatmap.{suffix}" for suffix in figures)])
+
+
+def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFormat] = ("png",)) -> Path:
+    with output_folder(folder, f"{section.kind}.json") as draft:
+        for name, table in section.tables().items():
+            write_table(table, draft / f"{name}.tsv")
+        for name, figure in section.figures().items():
+            for suffix in figures:
+                figure.savefig(draft / f"{name}.{suffix}")
+    return Path(folder)
 
 
 def write_result(
@@ -107,6 +119,8 @@ def _tables(analysis: "Analysis") -> Iterator[tuple[str, pd.DataFrame]]:
         yield "sample_pca", with_ids(analysis.sample_pca)
     yield from ((name, table) for name in TABLES if (table := getattr(analysis, name)) is not None)
     yield from analysis.further_tables.items()
+    for section in analysis.sections:
+        yield from section.tables().items()
 
 
 def with_ids(table: pd.DataFrame, heading: str = "id") -> pd.DataFrame:

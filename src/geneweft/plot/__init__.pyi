@@ -1,3 +1,4 @@
+from .chart_figures import chart as chart
 from .classifiers import classifier_performance as classifier_performance
 from .comparisons import comparison as comparison
 from .components import pca as pca

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from ..model.design import Design
 from ..model.expression import Expression
 from ..model.partition import Partition
+from ..model.section import Section
 from ..model.tree import Tree
 
 
@@ -61,3 +63,5 @@ class Findings:
     associations: pd.DataFrame | None = None
     summary: tuple[str, ...] = ()
     methods: str = ""
+    design: Design | None = None
+    sections: tuple[Section, ...] = ()

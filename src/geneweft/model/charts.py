@@ -1,0 +1,83 @@
+"""Charts as data. The figures and the report draw them alike, so a result describes each picture once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+Mark = Literal["points", "lines", "steps", "band", "bars", "segments", "cells", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Marks of one kind, one for each row of `data`.
+
+    ========== ====================================================================================
+    `x`, `y`   numbers; a panel's ticks put names to them
+    `group`    optional: text that sets the colour and the key. Rows of one group form one line or band
+    `line`     optional: tells apart several lines of one group
+    `x2`, `y2` the other end of "segments"; `y2` is the other edge of a "band". "bars" run from 0 to `x`
+    `value`    the colour of "cells", which are squares of side 1 around x and y, from -limit to limit
+    `label`    optional: text drawn in a cell or beside a point, and the content of "text"
+    `size`     optional: the relative size of a point, 1 by default
+    ========== ====================================================================================
+
+    The columns `gene`, `sample`, `gene_cluster` and `sample_cluster` say what a mark stands for, so that
+    the report can select it. Any other column is shown when the reader points at the mark.
+    """
+
+    mark: Mark
+    data: pd.DataFrame
+    faint: bool = False
+    limit: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One pair of axes. `x_ticks` and `y_ticks` name places on them; guides are dashed lines across.
+
+    `rows_below` are rows of text under the x axis, such as the numbers at risk: `group`, `x` and `label`.
+    """
+
+    layers: tuple[Layer, ...]
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    x_ticks: Mapping[float, str] | None = None
+    y_ticks: Mapping[float, str] | None = None
+    x_limits: tuple[float, float] | None = None
+    y_limits: tuple[float, float] | None = None  # the larger one first turns the axis downwards
+    x_guides: tuple[float, ...] = ()
+    y_guides: tuple[float, ...] = ()
+    axes: bool = True
+    rows_below: pd.DataFrame | None = None
+    gene_cluster: int = 0  # the cluster that the whole panel shows, if any
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Panels in a grid, with one key.
+
+    Attributes
+    ----------
+    name
+        The stem of its file.
+    caption
+        How to read it, in a sentence.
+    groups
+        The groups of the key, in order, each with its colour: a cluster's number (0 is grey), or None for
+        the next colour of the sheet's levels. Groups that are not listed follow, in order of appearance.
+    value_label
+        What the colour of "cells" stands for.
+    in_folder
+        Whether the result folder gets it as a file. The report shows every chart.
+    """
+
+    name: str
+    title: str
+    panels: tuple[Panel, ...]
+    caption: str = ""
+    groups: Mapping[str, int | None] = field(default_factory=dict)
+    value_label: str = ""
+    in_folder: bool = True
