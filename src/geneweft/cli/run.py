@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from ..discovery.samples.intake import study_of
+from ..io.annotation import gene_lists
 from ..io.annotation.sources import read_annotation
 from ..io.formats.fasta import read_promoters
 from ..io.formats.motif_files import read_motifs
@@ -7,6 +9,7 @@ from ..io.reading import read
 from ..pipeline import default_run
 from ..pipeline.analysis import Analysis
 from ..preprocessing.automatic import prepare
+from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError
 from ..runtime.messages import note
 from .options import Options, OutputFolder, with_options
@@ -14,7 +17,8 @@ from .results import saving_result
 
 
 @with_options(
-    analysis=[default_run.run, prepare],
+    analysis=[default_run.run, study_of, prepare],
+    roles=read_design,
     annotation=read_annotation,
     genome=read_promoters,
     drawing=Analysis.save,
@@ -25,9 +29,11 @@ def run(
     /,
     *,
     output: OutputFolder,
+    genes: Path | None = None,
     promoters: Path | None = None,
     known: Path | None = None,
     analysis: Options,
+    roles: Options,
     annotation: Options,
     genome: Options,
     drawing: Options,
@@ -43,6 +49,8 @@ def run(
     ----------
     data
         An expression matrix in any format, or folders of HTSeq counts.
+    genes
+        Cluster only these genes: a list, or the significant rows of a DESeq2, edgeR or limma table.
     promoters
         A FASTA file of promoters (or of the genome, with --features), in which to find each module's motifs.
     known
@@ -54,9 +62,10 @@ def run(
         result = default_run.run(
             read(data, **reading),
             gene_sets=read_annotation(**annotation),
+            genes=None if genes is None else gene_lists.read_genes_of_interest(genes),
             promoters=None if promoters is None else read_promoters(promoters, **genome),
             known=None if known is None else read_motifs(known),
-            **analysis,
+            **analysis | roles,
         )
         save(result)
     if not annotation:

@@ -119,7 +119,7 @@ def _tables(analysis: "Analysis") -> Iterator[tuple[str, pd.DataFrame]]:
         yield "sample_pca", with_ids(analysis.sample_pca)
     yield from ((name, table) for name in TABLES if (table := getattr(analysis, name)) is not None)
     yield from analysis.further_tables.items()
-    for section in analysis.sections:
+    for section in filter(None, (analysis.gene_clusters, analysis.sample_clusters, *analysis.sections)):
         yield from section.tables().items()
 
 

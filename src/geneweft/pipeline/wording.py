@@ -25,17 +25,6 @@ _METHODS = {
     "mixture": "a Gaussian mixture",
     "random": "random assignment, as a control",
 }
-_AUTOMATIC = {
-    "gene_modules": (
-        "Genes that stood out from noise were joined into {n_clusters} modules and {n_patterns} broad "
-        "patterns (geneweft's gene_modules); a module's stability is its mean Jaccard index over {n_draws} "
-        "subsamples."
-    ),
-    "subtypes": (
-        "The samples were tested against one group with the same correlation between genes "
-        "(p = {p_one_group:.2g}); the number of groups (geneweft's subtypes) was {n_clusters}."
-    ),
-}
 
 
 def title(data: Expression) -> str:
@@ -98,8 +87,8 @@ def _axis_methods(noun: str, tree: Tree | None, clusters: Partition | None, opti
     if tree is not None:
         order = "optimally (Bar-Joseph et al. 2001)" if optimal else "by weight (Eisen et al. 1998)"
         yield f"The {noun} were arranged in a tree ({recipe(tree)}), with leaves ordered {order}."
-    if clusters is not None and clusters.method in _AUTOMATIC:
-        yield _AUTOMATIC[clusters.method].format(**clusters.parameters)
+    if clusters is not None and (text := clusters.methods_text()):
+        yield text
     elif clusters is not None:
         settings = [
             f"{name.replace('_', ' ')} {value:.4g}"
