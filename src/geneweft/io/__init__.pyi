@@ -1,7 +1,9 @@
 from .annotation.gene_lists import read_gene_list as read_gene_list
+from .annotation.gene_lists import read_genes_of_interest as read_genes_of_interest
 from .annotation.gene_lists import read_ranking as read_ranking
 from .annotation.gene_ontology import read_go as read_go
 from .annotation.gene_set_files import read_gene_sets as read_gene_sets
+from .annotation.gene_tables import join_genes as join_genes
 from .annotation.id_maps import with_id_map as with_id_map
 from .annotation.platforms import collapse_probes as collapse_probes
 from .annotation.platforms import read_platform as read_platform

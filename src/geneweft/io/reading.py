@@ -11,6 +11,7 @@ from ..model.expression import Expression
 from ..model.merging import MergeRule
 from ..runtime.errors import GeneweftError, check_choice, some_of
 from ..runtime.files import PathLike
+from .annotation.gene_tables import join_genes
 from .annotation.platforms import collapse_probes
 from .arrays.cel import is_cel
 from .arrays.spot_tables import find_header
@@ -46,6 +47,7 @@ def read(
     *,
     samples: PathLike | pd.DataFrame | None = None,
     exclude_samples: Sequence[str] = (),
+    gene_info: PathLike | None = None,
     platform: PathLike | None = None,
     collapse: MergeRule = "best",
     id_column: str | None = None,
@@ -75,6 +77,9 @@ def read(
     exclude_samples
         Samples to leave out, such as rejected replicates: names, patterns such as "blank*", or a file
         that lists them.
+    gene_info
+        A table that describes the genes or probes, as by their symbols. It is joined by identifier, and
+        every row stays.
     platform
         A GPL or CHIP file, by which to turn probes into genes.
     collapse
@@ -125,6 +130,8 @@ def read(
     elif len(paths) == 1:
         data = with_own_sheet(data, paths[0])
     data = drop_samples(data, exclude_samples)
+    if gene_info is not None:
+        data = join_genes(data, gene_info)
     return data if platform is None else collapse_probes(data, platform, rule=collapse)
 
 

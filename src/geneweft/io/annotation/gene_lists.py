@@ -1,7 +1,8 @@
-"""Lists of genes: plain, or each with a score (RNK)."""
+"""Lists of genes: plain, each with a score (RNK), or each with the result of a test."""
 
 import re
 from itertools import takewhile
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.files import PathLike
+from ...runtime.messages import note
+from ...stats.corrections import benjamini_hochberg
 from ..tables.grid import Grid, read_grid
 from ..tables.headers import names_ids, plain_name, split_sheet
 from ..tables.numbers import Notation, find_notation, is_missing, is_number
@@ -16,6 +19,10 @@ from ..tables.sheets import is_remark, without_remarks
 
 # The test statistics of DESeq2, limma and others, which rank better than a p-value or a fold change.
 _STATISTICS = ("stat", "t", "score", "rank", "statistic")
+_ADJUSTED_P = re.compile(
+    r"fdr|fdrp(?:val(?:ue)?)?|qval(?:ue)?|p(?:val(?:ue)?)?adj(?:ust(?:ed)?)?|adj(?:usted)?p(?:val(?:ue)?)?"
+)
+_RAW_P = re.compile(r"p(?:val(?:ue)?)?")
 _WHOLE = re.compile(r"\d+(\.0)?")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 
@@ -32,14 +39,7 @@ def read_ranking(path: PathLike, *, score_column: str | None = None) -> pd.Serie
     """
     names, body = _ranked_rows(read_grid(path))
     id_column, column = _columns(names, body, score_column)
-    ids, cells = body.columns([id_column, column])
-    # Where no cell shows the notation, as in 1,234, the mark is decimal: statistics are not in thousands.
-    notation = find_notation(cells) or Notation("," if any("," in cell for cell in cells) else ".")
-    scores = np.array(list(map(notation.parse, cells)), dtype=np.float64)
-    for row in np.flatnonzero(np.isinf(scores)).tolist():
-        if not _INFINITY.fullmatch(cells[row]):
-            raise GeneweftError(f"{body.place(row)}: the score {cells[row]!r} is not a number.")
-        scores[row] = float(cells[row])
+    ids, scores = body.columns([id_column])[0], _numbers(body, column)
     if unnamed := [row for row, name in enumerate(ids) if not name]:
         raise GeneweftError(f"{body.place(unnamed[0])} has a score but no gene.")
     if np.isnan(scores).all():
@@ -47,6 +47,67 @@ def read_ranking(path: PathLike, *, score_column: str | None = None) -> pd.Serie
     return pd.Series(
         scores, pd.Index(ids, name=names[id_column] or None, dtype=object), name=names[column] or "score"
     )
+
+
+def read_genes_of_interest(path: PathLike, *, fdr: float = 0.05) -> list[str]:
+    """Read a list of genes, or the significant ones in a table of DESeq2, edgeR, limma or geneweft.
+
+    Raw p-values are adjusted here if the table has no others. A table without any gives all its genes.
+
+    Parameters
+    ----------
+    fdr
+        The largest adjusted p-value of a significant row.
+    """
+    grid = read_grid(path)
+    if is_gene_list(grid):
+        return listed_genes(grid).unique().tolist()
+    names, body = _ranked_rows(grid) if _has_numbers(grid) else _named_rows(grid)
+    plain = [plain_name(name) for name in names]
+    adjusted = [at for at, name in enumerate(plain) if _ADJUSTED_P.fullmatch(name)]
+    tested = adjusted or [at for at, name in enumerate(plain) if _RAW_P.fullmatch(name)]
+    ids = np.array(body.columns([_id_position(names, body)])[0], dtype=object)
+    if tested:
+        p = _numbers(body, tested[0])
+        p[~np.isnan(p)] = p[~np.isnan(p)] if adjusted else benjamini_hochberg(p[~np.isnan(p)])
+        rule = f"{names[tested[0]]}{'' if adjusted else ', once adjusted,'} is at most {fdr:g}"
+        if not (p <= fdr).any():
+            raise GeneweftError(f"{path} has no row whose {rule}. Give a plain list of the genes you want.")
+        ids = ids[p <= fdr]
+        note(f"Took the {counted(len(ids), 'row')} of {Path(path).name} whose {rule}.")
+    return list(dict.fromkeys(filter(None, ids)))
+
+
+def _has_numbers(grid: Grid) -> bool:
+    return any(is_number(cell) for row in grid.spread(25) for cell in grid.cells(row)[1:])
+
+
+def _named_rows(grid: Grid) -> tuple[list[str], Grid]:
+    """As `_ranked_rows`, for a table of words, whose first line is a header only if it says so."""
+    names, body = split_sheet(grid)
+    if not any(len(name) > 1 and names_ids(name) for name in names):
+        names, body = [""] * len(names), grid[len(grid) - len(body) - 1 :]
+    return names, without_remarks(names, body)
+
+
+def _id_position(names: list[str], body: Grid) -> int:
+    """The first column, if it holds R's row names or is named for genes; else the first that is."""
+    first = body.take(body.spread(25)).columns([0])[0]
+    named = [at for at, name in enumerate(names) if len(name) > 1 and names_ids(name)]
+    is_row_names = not names[0] and not all(cell.isdigit() and int(cell) <= len(body) for cell in first)
+    return 0 if is_row_names else min(named, default=0)
+
+
+def _numbers(body: Grid, column: int) -> np.ndarray:
+    (cells,) = body.columns([column])
+    # Where no cell shows the notation, as in 1,234, the mark is decimal: statistics are not in thousands.
+    notation = find_notation(cells) or Notation("," if any("," in cell for cell in cells) else ".")
+    scores = np.array(list(map(notation.parse, cells)), dtype=np.float64)
+    for row in np.flatnonzero(np.isinf(scores)).tolist():
+        if not _INFINITY.fullmatch(cells[row]):
+            raise GeneweftError(f"{body.place(row)}: the score {cells[row]!r} is not a number.")
+        scores[row] = float(cells[row])
+    return scores
 
 
 def _ranked_rows(grid: Grid) -> tuple[list[str], Grid]:
