@@ -17,6 +17,7 @@ from ...runtime.messages import muted, note
 from ...runtime.seeds import random_stream
 from ..design import find_replicates, varies_beyond_replicates
 from ..intake import Placement, input_rows, on_log_scale
+from .eigengene_fit import Eigengenes
 from .geometry import gene_points
 from .module_search import Genes, find_modules, gather_patterns, recovery
 from .noise import random_batches, resembles_others
@@ -42,6 +43,7 @@ class GeneModules(Partition):
 
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: tuple[str, ...] = ()
+    eigengenes: Eigengenes | None = None
 
     @property
     def patterns(self) -> Partition:
