@@ -7,6 +7,6 @@ from .answer import Answer
 
 
 def modules_and_traits(
-    study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int
+    study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int, min_size: int | None = None
 ) -> Answer:
     return Answer(gene_modules(study.adjusted, seed=seed))
