@@ -17,9 +17,10 @@ class Layer:
     `x`, `y`   numbers; a panel's ticks put names to them
     `group`    optional: text that sets the colour and the key. Rows of one group form one line or band
     `line`     optional: tells apart several lines of one group
-    `x2`, `y2` the other end of "segments"; `y2` is the other edge of a "band". "bars" run from 0 to `x`
+    `x2`, `y2` the other end of "segments"; `y2` is the other edge of a "band". "bars" lie level, and
+               run to `x` from `x2`, or else from 0
     `value`    the colour of "cells", which are squares of side 1 around x and y, from -limit to limit
-    `label`    optional: text drawn in a cell or beside a point, and the content of "text"
+    `label`    optional: text drawn in a cell, or beside a point if earlier rows leave room; that of "text"
     `size`     optional: the relative size of a point, 1 by default
     ========== ====================================================================================
 
@@ -68,10 +69,13 @@ class Chart:
     groups
         The groups of the key, in order, each with its colour: a cluster's number (0 is grey), or None for
         the next colour of the sheet's levels. Groups that are not listed follow, in order of appearance.
+        Marks whose group is missing are grey.
     value_label
         What the colour of "cells" stands for.
     in_folder
         Whether the result folder gets it as a file. The report shows every chart.
+    leads
+        Whether it shows a main finding, and so belongs on the report's first screen and in the overview.
     """
 
     name: str
@@ -81,3 +85,4 @@ class Chart:
     groups: Mapping[str, int | None] = field(default_factory=dict)
     value_label: str = ""
     in_folder: bool = True
+    leads: bool = False

@@ -7,7 +7,7 @@ from ..view.colours import Ramp, as_hex, shades
 from ..view.scene import Scene
 from ..view.tracks import Track
 from .canvas import FAINT
-from .sheet import MARGIN, Box, Sheet, fitted, text_width, wrapped
+from .sheet import MARGIN, Sheet, fitted, text_width, wrapped
 
 _TYPE = 7
 _LINE = 0.17
@@ -68,24 +68,19 @@ class Legend:
     def draw(self, ramp: Ramp, limits: tuple[float, float]) -> None:
         sheet, top = self.sheet, self.top
         sheet.text(MARGIN, top + _LINE / 2, self.scene.shading.caption, _TYPE, weight="bold")
-        self._swatch(MARGIN, top + 1.45 * _LINE, _BAR, as_hex(shades(ramp, np.linspace(0, 1, 100))))
+        sheet.gradient(MARGIN, top + 1.45 * _LINE, _BAR, as_hex(shades(ramp, np.linspace(0, 1, 100))))
         low, high = limits
         for share, value, side in ((0, low, "left"), (0.5, (low + high) / 2, "center"), (1, high, "right")):
             label = f"{value:.4g}".replace("-", "−")
             sheet.text(MARGIN + share * _BAR, top + 2.3 * _LINE, label, _TYPE, FAINT, ha=side)
         if self.has_missing:
-            self._swatch(MARGIN + _BAR + 0.15, top + 1.45 * _LINE, _SWATCH, [ramp.missing])
+            sheet.gradient(MARGIN + _BAR + 0.15, top + 1.45 * _LINE, _SWATCH, [ramp.missing])
             sheet.text(MARGIN + _BAR + 0.3, top + 1.45 * _LINE, "missing", _TYPE, FAINT)
         for x, line, text, colours in self.entries:
             y = top + (line + 0.5) * _LINE
             if colours:
-                self._swatch(x, y, _swatch_width(colours) - 0.04, colours)
+                sheet.gradient(x, y, _swatch_width(colours) - 0.04, colours)
             sheet.text(x + _swatch_width(colours), y, text, _TYPE, weight="normal" if colours else "bold")
-
-    def _swatch(self, left: float, y: float, width: float, colours: list[str]) -> None:
-        edges = np.linspace(left, left + width, len(colours) + 1)
-        # Each step lies under the next, which leaves no hairlines in a PDF.
-        self.sheet.boxes([Box(x, y - _SWATCH / 2, edges[-1], y + _SWATCH / 2) for x in edges[:-1]], colours)
 
 
 def _needs_key(track: Track, scene: Scene) -> bool:

@@ -8,7 +8,7 @@ from ..model.tree import Tree
 from ..view.arrangement import Order, choose
 from ..view.colours import Palette, ramp_of
 from ..view.findings import Findings
-from ..view.scene import Scene, as_findings, scene_of
+from ..view.scene import Scene, as_scene
 from ..view.shading import Show, check_limits
 from .callouts import MOST_NAMED_GENES, callout_width, draw_callouts
 from .canvas import FAINT, Figure, Size, styled
@@ -77,7 +77,14 @@ def heatmap(
     """
     ramp = ramp_of(palette)
     check_limits(limits)
-    scene = scene_of(as_findings(data, gene_tree, sample_tree, gene_clusters, sample_clusters), show)
+    scene = as_scene(
+        data,
+        show,
+        gene_tree=gene_tree,
+        sample_tree=sample_tree,
+        gene_clusters=gene_clusters,
+        sample_clusters=sample_clusters,
+    )
     rows = choose(scene.genes.arrangements, gene_order, "gene_order")
     columns = choose(scene.samples.arrangements, sample_order, "sample_order")
     sheet = Sheet(size or _natural_size(scene), _LEAST)

@@ -15,7 +15,7 @@ from ..view.tracks import Track
 from .branches import branches_of, combs
 from .canvas import DPI, FAINT, INK
 from .cell_image import CellImage
-from .sheet import Box, Sheet, fitted, text_width
+from .sheet import Box, Sheet, fitted, text_width, told_apart
 
 TRACK = 0.13  # the breadth of a track
 GAP = 0.035
@@ -102,7 +102,7 @@ class HeatPanel:
         if not (size := self._sample_type):
             return {}
         names = short_names(self.scene.samples.names[column] for column in self.columns.order)
-        return dict(enumerate(_told_apart(names, min(_LONGEST_SAMPLE_NAME, self.frame.height / 4), size)))
+        return dict(enumerate(told_apart(names, min(_LONGEST_SAMPLE_NAME, self.frame.height / 4), size)))
 
     def _track_name(self, track: Track) -> str:
         return fitted(track.name, 0.9, _TRACK_TYPE)
@@ -188,10 +188,3 @@ def _borders(groups: np.ndarray, edges: np.ndarray) -> list[float]:
     blocks = [(edges[start], edges[end]) for _, start, end in runs(groups)]
     roomy = [end - start > 0.04 for start, end in blocks]
     return [block[0] for place, block in enumerate(blocks) if place and roomy[place] and roomy[place - 1]]
-
-
-def _told_apart(names: list[str], room: float, size: float) -> list[str]:
-    """Names cut to fit: at the end or, if they differ only there (as paths do), at the start."""
-    heads = [fitted(name, room, size) for name in names]
-    tails = [fitted(name[::-1], room, size)[::-1] for name in names]
-    return tails if len(set(tails)) > len(set(heads)) else heads

@@ -11,7 +11,7 @@ from ..view.arrangement import Order, choose, runs
 from ..view.clusters import ClusterCard, chosen_clusters, most_telling_first
 from ..view.colours import Palette, cluster_colour, ramp_of
 from ..view.findings import Findings
-from ..view.scene import Scene, as_findings, scene_of
+from ..view.scene import Scene, as_scene
 from ..view.shading import Show, check_limits, run_means
 from .callouts import cluster_spans, gene_examples
 from .canvas import FAINT, RULE, Figure, Size, styled
@@ -64,7 +64,7 @@ def overview(
     """
     ramp = ramp_of(palette)
     check_limits(limits)
-    scene = scene_of(as_findings(data, gene_clusters=gene_clusters), show)
+    scene = as_scene(data, show, gene_clusters=gene_clusters)
     cards = _described(scene, only, n_clusters)
     has_terms = any(card.terms for card in cards)
     has_words = has_terms or any(scene.symbols)

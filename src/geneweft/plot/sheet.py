@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import LoadFlags
-from matplotlib.transforms import Affine2D
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, TransformedBbox
 
 from ..runtime.errors import GeneweftError
 from .canvas import INK, Figure, Size
@@ -31,6 +33,9 @@ class Box(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    def grown(self, by: float) -> "Box":
+        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
 
 class Sheet:
@@ -59,6 +64,7 @@ class Sheet:
         )
 
     def lines(self, paths: Any, colour: Any, width: float, **options: Any) -> None:
+        options = {"zorder": 1, **options}  # all in the order of drawing
         self.figure.add_artist(
             LineCollection(
                 paths, colors=colour, linewidths=width * self.scale, transform=self._to_figure, **options
@@ -75,6 +81,28 @@ class Sheet:
             [(b.left, b.top), (b.right, b.top), (b.right, b.bottom), (b.left, b.bottom)] for b in boxes
         ]
         self.shapes(corners, colours, antialiased=False)
+
+    def gradient(self, left: float, y: float, width: float, colours: list[str]) -> None:
+        """A strip of a key. Each step lies under the next, which leaves no hairlines in a PDF."""
+        starts = np.linspace(left, left + width, len(colours), endpoint=False)
+        self.boxes([Box(x, y - 0.05, left + width, y + 0.05) for x in starts], colours)
+
+    def dots(self, places: np.ndarray, areas: Any, colour: str, **options: Any) -> None:
+        """Areas are in square points."""
+        dots = PathCollection(
+            [Path.circle(radius=0.5)],
+            sizes=np.multiply(areas, self.scale**2),
+            offsets=places,
+            offset_transform=self._to_figure,
+            facecolors=colour,
+            linewidths=0,
+            transform=IdentityTransform(),
+            **options,
+        )
+        self.figure.add_artist(dots)
+
+    def clip(self, box: Box) -> TransformedBbox:
+        return TransformedBbox(Bbox([(box.left, box.bottom), (box.right, box.top)]), self._to_figure)
 
 
 def text_width(text: str, size: float, weight: str = "normal") -> float:
@@ -103,6 +131,21 @@ def wrapped(parts: list[str], joint: str, room: float, size: float, weight: str 
         else:
             lines.append(fitted(part, room, size, weight))
     return lines
+
+
+def in_lines(text: str, room: float, size: float, weight: str = "normal", most: int = 99) -> list[str]:
+    """A paragraph on at most so many lines."""
+    lines = wrapped(text.split(), " ", room, size, weight)
+    if len(lines) > most:
+        lines[most - 1 :] = [fitted(" ".join(lines[most - 1 :]), room, size, weight)]
+    return lines
+
+
+def told_apart(names: list[str], room: float, size: float) -> list[str]:
+    """Names cut to fit: at the end or, if they differ only there (as paths do), at the start."""
+    heads = [fitted(name, room, size) for name in names]
+    tails = [fitted(name[::-1], room, size)[::-1] for name in names]
+    return tails if len(set(tails)) > len(set(heads)) else heads
 
 
 def on_two_lines(text: str, room: float, size: float, weight: str = "normal") -> list[str]:

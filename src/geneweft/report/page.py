@@ -3,30 +3,30 @@
 import hashlib
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
 from string import Template
 
 from .. import __version__
+from ..model.section import Section
 from ..runtime.errors import check_choice, counted
 from ..view.captions import what_was_clustered
 from ..view.colours import Palette
 from ..view.findings import Findings
-from ..view.scene import scene_of
+from ..view.scene import Scene, as_scene
 from ..view.shading import Show
 from .content import content_of
 from .packing import packed_json, packed_matrix
 
 _VIEWER = files(__package__) / "viewer"
 _STYLES = ("page", "controls", "heat-map", "sections", "media")
-_MOST_TRACKS = 6
 _MATRIX_BYTES, _NOTEBOOK_MATRIX_BYTES = 10_000_000, 4_000_000
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
 
 
-def render(findings: Findings, *, palette: Palette = "blue_red", show: Show = "auto") -> str:
+def render(findings: Findings | Scene, *, palette: Palette = "blue_red", show: Show = "auto") -> str:
     """The report: the findings in words, the heat map to explore, cluster cards, samples and tables.
 
     It opens with the `palette` and `show` given, which the reader can change.
@@ -34,6 +34,11 @@ def render(findings: Findings, *, palette: Palette = "blue_red", show: Show = "a
     of each gene's range, and the page says so. Time and size grow with the number of cells.
     """
     return _page(findings, _MATRIX_BYTES, "report", palette, show)
+
+
+def render_sections(sections: Sequence[Section], title: str, command: str = "") -> str:
+    """The report of results that have no matrix beside them."""
+    return f"<!doctype html><title>{escape(title)}</title>{_each('p', (s.methods_text() for s in sections))}"
 
 
 def notebook_html(findings: Findings, *, height: int = 820) -> str:
@@ -46,9 +51,10 @@ def notebook_html(findings: Findings, *, height: int = 820) -> str:
     )
 
 
-def _page(findings: Findings, most_bytes: int, setting: str, palette: Palette, show: Show) -> str:
+def _page(findings: Findings | Scene, most_bytes: int, setting: str, palette: Palette, show: Show) -> str:
     check_choice("palette", palette, Palette)
-    scene = scene_of(findings, show, most_tracks=_MOST_TRACKS)
+    scene = as_scene(findings, show)
+    findings = scene.findings
     storage, tiles = packed_matrix(scene.shading, most_bytes)
     script = _script()
     steps = [note for note in findings.data.notes if note not in findings.summary]

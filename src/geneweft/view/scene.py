@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -97,14 +98,23 @@ def scene_of(findings: Findings, show: Show = "auto", most_tracks: int = 4) -> S
     return Scene(findings, shading, genes, samples, courses, cluster_cards(findings, shading.spreads))
 
 
+def as_scene(data: Scene | Findings | Data, show: Show = "auto", **parts: Any) -> Scene:
+    """A scene that is given serves again, unless `show` or the `parts` of `as_findings` change it."""
+    is_changed = any(part is not None for part in parts.values())
+    if isinstance(data, Scene) and show in ("auto", data.shading.show) and not is_changed:
+        return data
+    return scene_of(as_findings(data, **parts), show)
+
+
 def as_findings(
-    data: Findings | Data,
+    data: Scene | Findings | Data,
     gene_tree: Tree | None = None,
     sample_tree: Tree | None = None,
     gene_clusters: Clusters = None,
     sample_clusters: Clusters = None,
 ) -> Findings:
     """Findings from plain data, or with some parts replaced. Trees and clusters are matched by name."""
+    data = data.findings if isinstance(data, Scene) else data
     findings = data if isinstance(data, Findings) else Findings(as_expression(data), title="")
     table = findings.data
     if gene_tree is not None:
