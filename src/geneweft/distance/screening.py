@@ -46,7 +46,7 @@ class Screen:
         padded = -(-n // _RUN) * _RUN
         targets = np.empty((padded, m + 2), self.precision)
         # Lowering the norms by the worst rounding error makes each result a lower bound.
-        _fill(targets, self.points, items, spreads, self.scale, 1 - _rounding(m, self.precision))
+        _fill(targets, self.points, items, spreads, self.scale, 1 - rounding_error(m, self.precision))
         targets[n:], targets[n:, m] = 0, 1e30
         keys, limits = np.empty((padded, length), np.int64), np.full(padded, -np.inf, self.precision)
         keys[rows], limits[rows] = _EMPTY, np.inf
@@ -66,7 +66,7 @@ class Screen:
         return Shortlists(found.astype(np.int32).astype(np.int64), bounds)
 
 
-def _rounding(n_columns: int, precision: type) -> float:
+def rounding_error(n_columns: int, precision: type) -> float:
     return float((n_columns + 16) * np.finfo(precision).eps)
 
 
@@ -76,7 +76,7 @@ def _float32_resolves(points: np.ndarray, norms: np.ndarray) -> bool:
     sample, others = slice(None, None, max(1, len(points) // _SAMPLE)), slice(1, None, 8)
     costs = norms[sample, None] + norms[others] - 2 * points[sample] @ points[others].T
     nearby = np.sort(costs, axis=1)[:, :3].max(axis=1, initial=0)
-    return bool(np.mean(nearby < 100 * _rounding(points.shape[1], np.float32) * norms[sample]) < 0.2)
+    return bool(np.mean(nearby < 100 * rounding_error(points.shape[1], np.float32) * norms[sample]) < 0.2)
 
 
 @complete_kernel

@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..clustering.trees.agglomerative import hierarchical
+from ..clustering.trees.agglomerative import tree_of
 from ..clustering.trees.dynamic_cut import adaptive_cut
-from ..clustering.trees.leaf_order import optimal_leaf_order
+from ..clustering.trees.leaf_order import in_best_order
 from ..distance.agglomeration.dispatch import Linkage
+from ..distance.kept import is_worth_keeping, kept_space
 from ..distance.metrics import Metric
+from ..distance.spaces import space_by_id
 from ..distance.usable import usable_rows
 from ..io.annotation.gene_lists import read_ranking
 from ..model.cells import as_numbers
@@ -26,15 +28,21 @@ _LEAST_FOR_ADAPTIVE_CUT = 200
 _MOST_BY_WIDEST_GAP = 10
 
 
-def display_tree(data: Expression, metric: Metric = "pearson", linkage: Linkage = "average") -> Tree | None:
+def display_tree(
+    data: Expression, metric: Metric = "pearson", linkage: Linkage = "average", centre_columns: bool = False
+) -> Tree | None:
     """An ordered tree of all rows. Those that the metric cannot compare hang from the top, at the end."""
+    keeps = linkage != "centroid" and is_worth_keeping(data, metric)
+    if centre_columns and not keeps:
+        data = replace(data, values=data.values - row_means(data.values.T))
     if len(data.samples) < 3:
         metric, linkage = "euclidean", "ward"
     usable = usable_rows(data, metric)
     if usable.sum() < 2:
         return None
     part = data if usable.all() else data.take(usable)
-    tree = optimal_leaf_order(hierarchical(part, metric=metric, linkage=linkage), part)
+    space, rows = kept_space(part, centre_columns) if keeps else space_by_id(part, metric)
+    tree = in_best_order(tree_of(space, rows, part.genes, linkage), space, rows)
     if usable.all():
         return tree
     n, n_usable = len(usable), len(part.genes)

@@ -1,10 +1,11 @@
 """Agglomerative trees."""
 
 import numpy as np
+import pandas as pd
 
 from ...distance.agglomeration.dispatch import Linkage, merge_space
 from ...distance.metrics import Metric
-from ...distance.spaces import space_by_id
+from ...distance.spaces import Space, space_by_id
 from ...model.expression import Data, as_expression
 from ...model.methods import with_shortcut
 from ...model.pairwise import Distances
@@ -47,7 +48,11 @@ def hierarchical(data: Data | Distances, *, metric: Metric = "pearson", linkage:
     ids = data.ids if isinstance(data, Distances) else data.genes
     if len(ids) < 2:
         raise GeneweftError(f"A tree needs at least two genes or samples, and there are {len(ids)}.")
-    space, rows = space_by_id(data, metric)
+    return tree_of(*space_by_id(data, metric), ids, linkage)
+
+
+def tree_of(space: Space, rows: np.ndarray, ids: pd.Index, linkage: str) -> Tree:
+    """`rows` gives the position in `ids` of each of the space's items."""
     merges = merge_space(space, linkage)
     input_nodes = np.concatenate([rows, np.arange(len(ids), 2 * len(ids) - 1)])
     return Tree.from_merges(input_nodes[merges.children()], merges.heights, ids, space.metric, linkage)

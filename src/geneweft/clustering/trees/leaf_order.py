@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...distance.metrics import Metric
-from ...distance.spaces import Space, space_by_id
+from ...distance.metrics import DIFFERENCES, Metric
+from ...distance.screening import rounding_error
+from ...distance.spaces import Space, as_points, space_by_id
 from ...model.cells import as_numbers
 from ...model.expression import Data, as_expression
 from ...model.identifiers import require_ids
@@ -53,7 +54,11 @@ def optimal_leaf_order(tree: Tree, data: Data | Distances, *, metric: Metric | N
         raise GeneweftError("This tree does not know its metric: name one, or give the distances.")
     if not tree.ids.equals(ids):
         data = data.take(require_ids(tree.ids, ids, "the data"))
-    space, rows = space_by_id(data, metric or tree.metric)
+    return in_best_order(tree, *space_by_id(data, metric or tree.metric))
+
+
+def in_best_order(tree: Tree, space: Space, rows: np.ndarray) -> Tree:
+    """`rows` gives the leaf of each of the space's items."""
     ranks = np.argsort(rows)
     layout = _larger_first(tree, ranks)
     positions = np.empty(len(ranks), np.int64)
@@ -101,30 +106,52 @@ def _larger_first(tree: Tree, ranks: np.ndarray) -> Tree:
     return tree.flipped(keys[:, 0] < keys[:, 1])
 
 
+class _Bands:
+    """Distances or, for the unit `points` of a correlation, float32 bounds at most `slack` below them."""
+
+    def __init__(self, space: Space) -> None:
+        embedded = None if space.metric in DIFFERENCES else as_points(space)
+        self.space, self.points = space, np.empty((0, 0)) if embedded is None else embedded[0]
+        self.kind = np.dtype(np.float32 if len(self.points) else np.float64)
+        self.slack = 2 * rounding_error(self.points.shape[1], np.float32) if len(self.points) else 0.0
+        self.coarse = np.ones((len(self.points), self.points.shape[1] + 1), np.float32)
+        self.coarse[:, 1:] = self.points
+
+    def block(self, rows: slice, columns: slice, out: np.ndarray | None = None) -> np.ndarray:
+        if len(self.points):
+            queries = -self.coarse[rows]
+            queries[:, 0] = 1 - self.slack / 2
+            return np.matmul(queries, self.coarse[columns].T, out=out)
+        block = self.space.filled_block(rows, columns)
+        if out is not None:
+            out[:] = block
+        return block
+
+
 def _best_positions(space: Space, layout: Tree) -> np.ndarray:
     """The optimal display position of each leaf, with leaves numbered as in `layout`."""
     n = space.n_items
-    paths = _start_paths(layout)
-    height = max(_LEAST_BAND_ROWS, min(128, _BAND_CELLS // n))
+    paths, source = _start_paths(layout), _Bands(space)
+    height = max(_LEAST_BAND_ROWS * 8 // source.kind.itemsize, min(128, _BAND_CELLS // n))
     firsts, batch = range(0, n, height), min(2 * thread_count(), _MOST_BANDS_AT_ONCE)
 
     def take_in(bands: list[tuple[int, np.ndarray]]) -> None:
         nonlocal paths
         for first, band in bands:
-            while not sp.advance(paths, band, first):
+            while not sp.advance(paths, band, first, source.points, source.slack):
                 paths = _enlarged(paths)
             advance(band.size)
 
     # Wide bands are filled by tiles that stay in the cache, into memory that is used again and again.
-    stores = [np.empty(height * n) for _ in range(2 * batch if height * n > _BAND_CELLS else 0)]
+    stores = [np.empty(height * n, source.kind) for _ in range(2 * batch if height * n > _BAND_CELLS else 0)]
 
     def compute(first: int) -> tuple[int, np.ndarray]:
         rows = slice(first, min(first + height, n))
         if not stores:
-            return first, space.filled_block(rows, slice(rows.stop))
+            return first, source.block(rows, slice(rows.stop))
         band = stores[first // height % len(stores)][: (rows.stop - first) * rows.stop].reshape(-1, rows.stop)
         for columns in spans(rows.stop, _TILE_COLUMNS):
-            band[:, columns] = space.filled_block(rows, columns)
+            source.block(rows, columns, band[:, columns])
         return first, band
 
     ready: list[Any] = []

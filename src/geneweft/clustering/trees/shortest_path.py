@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...distance.complete import squared_distance
 from ...runtime.compilation import ZERO, bare_kernel, complete_kernel, kernel
 
 # Columns of `nodes`. Leaves come first; each has one term and one state.
@@ -52,8 +53,11 @@ def _side(nodes: np.ndarray, node: int, side: int) -> tuple[int, int]:
 
 
 @kernel
-def advance(paths: Paths, band: np.ndarray, first: int) -> bool:
-    """Take the leaves of a band of distances to all earlier ones. False asks for larger arrays."""
+def advance(paths: Paths, band: np.ndarray, first: int, points: np.ndarray, slack: float) -> bool:
+    """Take the leaves of a band of distances to all earlier ones. False asks for larger arrays.
+
+    With a `slack`, the band holds lower bounds, and the few distances that matter come from the `points`.
+    """
     nodes, closing, cursor, stack, terms, floors, _, _, joins, _ = paths
     nearest = np.empty(len(closing) // _RUN + 1)
     while True:
@@ -70,13 +74,21 @@ def advance(paths: Paths, band: np.ndarray, first: int) -> bool:
         if leaf == first + len(band):
             return True
         for level in range(cursor[DEPTH]):
-            _reach(paths, stack[level], leaf, band[leaf - first], nearest)
+            _reach(paths, stack[level], leaf, band[leaf - first], nearest, points, slack)
         stack[cursor[DEPTH]], terms[0, leaf], floors[0, leaf] = leaf, 0.0, 0.0
         cursor[LEAF], cursor[DEPTH], cursor[UNCLOSED] = leaf + 1, cursor[DEPTH] + 1, closing[leaf]
 
 
 @bare_kernel
-def _reach(paths: Paths, node: int, leaf: int, distances: np.ndarray, nearest: np.ndarray) -> None:
+def _reach(
+    paths: Paths,
+    node: int,
+    leaf: int,
+    distances: np.ndarray,
+    nearest: np.ndarray,
+    points: np.ndarray,
+    slack: float,
+) -> None:
     """The cheapest way from each state of a waiting branch to a leaf; lows rule out most runs."""
     column, n_states = paths.nodes[node, START] + leaf - paths.nodes[node, STOP], _n_states(paths.nodes, node)
     for side in range(min(2, n_states)):
@@ -88,15 +100,20 @@ def _reach(paths: Paths, node: int, leaf: int, distances: np.ndarray, nearest: n
                 paths.terms[state // 2, start:stop],
                 paths.floors[state // 2, start : start + n_runs],
             )
-            best = _lowest_sum(floors, nearest)
-            lowest = _low_of_run(costs, steps, best)
-            for run in range(n_runs):
-                if floors[run] + nearest[run] < lowest:
-                    low = _low_of_run(costs, steps, run)
-                    if low < lowest:
-                        best, lowest = run, low
-            paths.reach[state, column] = lowest
-            paths.reach_from[state, column] = start + _place_of(costs, steps, best, lowest)
+            likeliest, best, lowest = _lowest_sum(floors, nearest), start, np.inf
+            for turn in range(n_runs):
+                run = likeliest if turn == 0 else (0 if turn == likeliest else turn)
+                low = _low_of_run(costs, steps, run) if floors[run] + nearest[run] < lowest else np.inf
+                if low >= lowest:
+                    continue
+                for place in range(run * _RUN, min(run * _RUN + _RUN, len(costs))):
+                    cost = costs[place] + steps[place]
+                    if cost <= low + slack and cost < lowest:
+                        if slack:
+                            cost = costs[place] + squared_distance(points[start + place], points[leaf]) / 2
+                        if cost < lowest:
+                            best, lowest = start + place, cost
+            paths.reach[state, column], paths.reach_from[state, column] = lowest, best
 
 
 @bare_kernel
@@ -179,14 +196,6 @@ def _low_of_run(values: np.ndarray, others: np.ndarray, run: int) -> float:
 
 
 @bare_kernel
-def _place_of(values: np.ndarray, others: np.ndarray, run: int, total: float) -> int:
-    place = run * _RUN
-    while values[place] + others[place] != total:
-        place += 1
-    return place
-
-
-@bare_kernel
 def _lowest_sum(values: np.ndarray, others: np.ndarray) -> int:
     """The first position at which the sum of the two is lowest."""
     best, lowest = ZERO, np.inf
@@ -194,7 +203,10 @@ def _lowest_sum(values: np.ndarray, others: np.ndarray) -> int:
         low = _low_of_run(values, others, run)
         if low < lowest:
             best, lowest = run, low
-    return _place_of(values, others, best, lowest)
+    place = best * _RUN
+    while values[place] + others[place] != lowest:
+        place += 1
+    return place
 
 
 @complete_kernel

@@ -1,23 +1,28 @@
-"""Nearest-neighbour chains on a full matrix, with the updates of Lance and Williams."""
+"""Nearest-neighbour chains on rows of distances, with the updates of Lance and Williams."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ...runtime.compilation import bare_kernel, complete_kernel
+from ...runtime.memory import require_memory
 from ...runtime.messages import progress
 from ...runtime.parallel import stop_if_cancelled
 from .merges import Merges, in_chain
 
 _RULES = ("single", "complete", "average", "ward")
 _SINGLE, _COMPLETE, _AVERAGE, _WARD = range(4)
+_DONE, _DEPTH = range(2)
+_MORE_ROWS = 256
 _CELLS_PER_CALL = 50_000_000
 _RUN = 128
 
 
 class _State(NamedTuple):
-    matrix: np.ndarray  # with infinity on the diagonal and for clusters that are gone
+    slots: np.ndarray  # each cluster's row, which has infinity for itself and for those that are gone
     sizes: np.ndarray
+    cursor: np.ndarray
     current: np.ndarray  # the number of merges that each row reflects
     chain: np.ndarray
     pairs: np.ndarray
@@ -35,45 +40,78 @@ def merge_in_place(matrix: np.ndarray, linkage: str, sizes: np.ndarray) -> Merge
     """Merge clusters of the given sizes, using up the matrix. Ward's distances go in and come out squared."""
     n = len(matrix)
     np.fill_diagonal(matrix, np.inf)
-    merges = (np.empty((n - 1, 2), np.int64), np.empty((n - 1, 2)), np.empty(n - 1))
-    state = _State(matrix, sizes.astype(np.float64), np.zeros(n, np.int64), np.zeros(n, np.int64), *merges)
-    step, depth = max(1, _CELLS_PER_CALL // n), 0
+    state, step = _start(np.arange(n), sizes), max(1, _CELLS_PER_CALL // n)
     with progress("Merging", n - 1) as advance:
         for done in range(0, n - 1, step):
             stop_if_cancelled()
-            depth = _merge(state, _RULES.index(linkage), done, min(done + step, n - 1), depth)
+            _merge(matrix, state, _RULES.index(linkage), min(done + step, n - 1))
             advance(step)
     return Merges(state.pairs, state.heights)
 
 
+def merge_by_rows(row_of: Callable[[int], np.ndarray], n: int, linkage: str) -> Merges:
+    """As `merge_in_place`, but an item's distances are asked for when a chain first reaches it.
+
+    Only the chain and the clusters of several items have a row, which is a small share of the matrix.
+    """
+    matrix, state, rule = np.empty((0, n)), _start(np.full(n, -1), np.ones(n)), _RULES.index(linkage)
+    free: list[int] = []
+    done = 0
+    with progress("Merging", n) as advance:
+        while (item := _merge(matrix, state, rule, n - 1)) >= 0:
+            stop_if_cancelled()
+            free += state.slots[state.pairs[done : state.cursor[_DONE], 1]].tolist()
+            done = state.cursor[_DONE]
+            if not free:
+                require_memory(
+                    8.0 * n * _MORE_ROWS, "This tree", "Keep fewer rows, or impute missing values."
+                )
+                free += range(len(matrix), len(matrix) + _MORE_ROWS)
+                matrix.resize((len(matrix) + _MORE_ROWS, n), refcheck=False)
+            slot = state.slots[item] = free.pop()
+            matrix[slot] = row_of(item)
+            matrix[slot, item] = np.inf
+            advance(1)
+    return Merges(state.pairs, state.heights)
+
+
+def _start(slots: np.ndarray, sizes: np.ndarray) -> _State:
+    n = len(slots)
+    merges = (np.empty((n - 1, 2), np.int64), np.empty((n - 1, 2)), np.empty(n - 1))
+    counters = (np.zeros(2, np.int64), np.zeros(n, np.int64), np.zeros(n, np.int64))
+    return _State(slots, sizes.astype(np.float64), *counters, *merges)
+
+
 @bare_kernel
-def _merge(state: _State, rule: int, done: int, until: int, depth: int) -> int:
-    matrix, sizes, current, chain, pairs, pair_sizes, heights = state
-    while done < until:
-        depth = max(depth, 1)  # a chain starts at cluster 0, which is never merged away
+def _merge(matrix: np.ndarray, state: _State, rule: int, until: int) -> int:
+    """Go on until that many merges are made, or give the item whose row is needed first."""
+    slots, sizes, cursor, current, chain, pairs, pair_sizes, heights = state
+    while cursor[_DONE] < until:
+        done, depth = cursor[_DONE], max(cursor[_DEPTH], 1)  # chains start at 0, which is never merged away
         a, previous = chain[depth - 1], chain[depth - 2]
-        _catch_up(state, rule, a, done)
-        b = _first_lowest(matrix[a])
+        if slots[a] < 0:
+            return a
+        _catch_up(matrix[slots[a]], state, rule, a)
+        b = _first_lowest(matrix[slots[a]])
         if not in_chain(chain, depth, b):
-            chain[depth] = b
-            depth += 1
+            chain[depth], cursor[_DEPTH] = b, depth + 1
             continue
-        _catch_up(state, rule, previous, done)
-        a, b, height = min(a, previous), max(a, previous), matrix[a, previous]
-        n_a, n_b, row_a, row_b = sizes[a], sizes[b], matrix[a], matrix[b]
+        _catch_up(matrix[slots[previous]], state, rule, previous)
+        a, b, height = min(a, previous), max(a, previous), matrix[slots[a], previous]
+        n_a, n_b, row_a, row_b = sizes[a], sizes[b], matrix[slots[a]], matrix[slots[b]]
         pairs[done, 0], pairs[done, 1], pair_sizes[done, 0], pair_sizes[done, 1] = a, b, n_a, n_b
-        for j in range(len(matrix)):
+        for j in range(len(slots)):
             row_a[j] = _combined(rule, row_a[j], row_b[j], n_a, n_b, sizes[j], height)
         heights[done], row_a[a], row_a[b] = height, np.inf, np.inf
-        done, depth = done + 1, depth - 2
-        sizes[a], current[a] = n_a + n_b, done
-    return depth
+        cursor[_DONE], cursor[_DEPTH] = done + 1, depth - 2
+        sizes[a], current[a] = n_a + n_b, done + 1
+    return -1
 
 
 @bare_kernel
-def _catch_up(state: _State, rule: int, cluster: int, done: int) -> None:
+def _catch_up(row: np.ndarray, state: _State, rule: int, cluster: int) -> None:
     """Apply the merges since to one row. Writing a column at each merge would miss the cache every time."""
-    row, size = state.matrix[cluster], state.sizes[cluster]
+    size, done = state.sizes[cluster], state.cursor[_DONE]
     for step in range(np.uint64(state.current[cluster]), np.uint64(done)):
         a, b = np.uint64(state.pairs[step, 0]), np.uint64(state.pairs[step, 1])
         n_a, n_b = state.pair_sizes[step, 0], state.pair_sizes[step, 1]
