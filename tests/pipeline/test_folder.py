@@ -36,7 +36,7 @@ def test_another_command_adds_to_a_result(tmp_path):
     save(tmp_path, a="1")
     save(tmp_path, "enrich.json", b="2")
     assert (tmp_path / "a").read_text() == "1"
-    assert read_record(tmp_path / "run.json")["format_version"] == 1
+    assert read_record(tmp_path / "run.json")["format_version"] == 2
 
 
 @pytest.mark.parametrize("name", ["a", "run.json"])

@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import linkage
 
+from geneweft.clustering.reduction.sample_map import SampleMap
 from geneweft.model.expression import Expression
+from geneweft.model.motif import Motif
 from geneweft.model.partition import Partition
+from geneweft.model.section import PlainSection
 from geneweft.model.tree import Tree
+from geneweft.regulation.cluster_motifs import ClusterMotifs
 from geneweft.view.findings import Findings
 
 AWKWARD = [
@@ -70,28 +74,41 @@ def planted(n_clusters=12, size=10, n_samples=12):
         "motif": "m",
         "consensus": "ACGT",
         "with_motif": 7,
+        "size": size,
         "fold": 4.0,
+        "p": 1e-7,
         "p_corrected": 1e-4,
     }
+    tables = {
+        "cluster_summary": {"cluster": numbers, "size": size, "pattern": numbers % 3 + 1, "stability": 0.9},
+        "enrichment": terms | figures,
+        "markers": {"cluster": [1, 2], "id": ["g5", "g6"], "difference": [1.0, -1.0], "t": [5.0, -5.0]},
+        "associations": [
+            {"column": "sex", "strength": 1.0, "p": 0.002, "fdr": 0.004, "finding": "They follow sex."}
+        ],
+    }
+    clusters = Partition(pd.Series(labels, genes), details=pd.DataFrame({"pattern": patterns}))
+    about_genes = {"describes": clusters.fingerprint}
     return Findings(
         Expression(values, genes, samples, about, sheet, scale="log"),
         "Planted",
         tree_of(values, genes),
         tree_of(values.T, samples),
-        Partition(pd.Series(labels, genes), details=pd.DataFrame({"pattern": patterns})),
+        clusters,
         Partition(pd.Series(np.resize([1, 2], n_samples), samples)),
-        pd.DataFrame({"cluster": numbers, "size": size, "pattern": numbers % 3 + 1, "stability": 0.9}),
-        pd.DataFrame(terms | figures),
-        pd.DataFrame([motif]),
-        {"m": np.eye(4)},
-        pd.DataFrame(random.normal(size=(n_samples, 2)), samples, ["PC1", "PC2"]),
-        (0.5, 0.25),
-        pd.DataFrame({"cluster": [1, 2], "id": ["g5", "g6"], "difference": [1.0, -1.0], "t": [5.0, -5.0]}),
-        pd.DataFrame(
-            [{"column": "sex", "strength": 1.0, "p": 0.002, "fdr": 0.004, "finding": "They follow sex."}]
+        sections=(
+            *(
+                PlainSection(stem, frames={stem: pd.DataFrame(rows)}, **about_genes)
+                for stem, rows in tables.items()
+            ),
+            ClusterMotifs(
+                pd.DataFrame([motif]), (Motif("m", np.eye(4)),), n_clusters, stem="motifs", **about_genes
+            ),
+            SampleMap(pd.DataFrame(random.normal(size=(n_samples, 2)), samples, ["PC1", "PC2"]), (0.5, 0.25)),
         ),
-        ("Twelve clusters were planted.",),
-        "Genes were clustered.",
+        account=("Twelve clusters were planted.",),
+        steps="Genes were clustered.",
+        told=("gene_clusters", "sample_clusters", "motifs"),
     )
 
 
@@ -101,13 +118,13 @@ def awkward():
     names = pd.Index(AWKWARD)
     sheet = pd.DataFrame({AWKWARD[0]: np.resize(AWKWARD[2:4], len(names))})
     about = pd.DataFrame({"description": AWKWARD[::-1]})
+    terms = {"enrichment": plain.enrichment.assign(name=[AWKWARD[0], AWKWARD[3], AWKWARD[5]])}
     return replace(
-        plain,
+        plain.with_sections(PlainSection("enrichment", frames=terms)),
         data=Expression(plain.data.values, names, names, about, sheet, notes=(AWKWARD[1],)),
         title=AWKWARD[0],
         gene_clusters=Partition(plain.gene_clusters.labels.set_axis(names), names={1: AWKWARD[3]}),
         sample_clusters=Partition(plain.sample_clusters.labels.set_axis(names)),
-        enrichment=plain.enrichment.assign(name=[AWKWARD[0], AWKWARD[3], AWKWARD[5]]),
-        summary=tuple(AWKWARD),
-        methods=" ".join(AWKWARD),
+        account=tuple(AWKWARD),
+        steps=" ".join(AWKWARD),
     )

@@ -7,8 +7,8 @@ from ..io.reading import read
 from ..model.classes import as_classes
 from ..model.expression import Axis, Expression
 from ..model.partition import Partition
+from ..pipeline.folder import RECORD
 from ..pipeline.loading import load
-from ..pipeline.saving import RECORD
 from .known_classes import known_classes
 from .options import Options
 

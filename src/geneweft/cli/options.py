@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import docstring_parser
 from cyclopts import Group, Parameter
 
+from ..pipeline.provenance import invoked
 from ..runtime.signatures import options_of
 
 Options = dict[str, Any]
@@ -52,7 +53,8 @@ def with_options(
         @wraps(command)
         def run(*arguments: Any, **given: Any) -> Any:
             options = {target: {n: given[n] for n in names if n in given} for target, names in taken.items()}
-            return command(*arguments, **{name: given[name] for name in given if name in own}, **options)
+            with invoked(command.__name__, arguments, given):
+                return command(*arguments, **{name: given[name] for name in given if name in own}, **options)
 
         run.__signature__ = inspect.Signature(list(flags.values()))  # type: ignore[attr-defined]
         run.__annotations__ = {name: parameter.annotation for name, parameter in flags.items()}

@@ -1,23 +1,48 @@
-"""An analysis as a command's output."""
+"""A result as a command's output."""
 
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..model.section import Section
 from ..pipeline.analysis import Analysis
-from ..pipeline.saving import result_folder, write_result
-from ..runtime.messages import note
+from ..pipeline.folder import require_writable
+from ..pipeline.records import check_formats
+from ..pipeline.result_files import REPORT
+from ..runtime.messages import log, note
 
 
 @contextmanager
-def saving_result(output: Path, **drawing: Any) -> Iterator[Callable[[Analysis], None]]:
-    """Claim the folder before the work starts, and give the function that fills it."""
-    with result_folder(output, drawing.get("figures", ())) as draft:
+def saving_result(
+    output: Path | None, files: Collection[str] = (), **drawing: Any
+) -> Iterator[Callable[[Analysis | Section], None]]:
+    """Give the function that tells a result's findings and, if there is an `output`, saves it.
 
-        def save(analysis: Analysis) -> None:
-            write_result(analysis, draft, **drawing)
-            note("\n  ".join(["\nIn short:", *analysis.summary]) + "\n")
+    A folder that cannot take the report or the `files` is refused before the work starts.
+    """
+    check_formats(drawing.get("figures", ()))
+    if output is not None:
+        require_writable(output, [REPORT, *files])
+    said: set[str] = set()
 
+    def listen(entry: logging.LogRecord) -> bool:
+        said.add(entry.getMessage())
+        return True
+
+    def save(result: Analysis | Section) -> None:
+        if isinstance(result, Analysis):
+            note("\n  ".join(["\nIn short:", *result.summary]) + "\n")
+        else:
+            for sentence in [finding for finding in result.findings() if finding not in said]:
+                note(sentence)
+        if output is not None:
+            result.save(output, **drawing)
+            note(f"Open {output / REPORT} to explore the result.")
+
+    log.addFilter(listen)
+    try:
         yield save
-    note(f"Open {output / 'report.html'} to explore the result.")
+    finally:
+        log.removeFilter(listen)

@@ -1,13 +1,15 @@
 from pathlib import Path
 
 from ..discovery.samples.intake import study_of
-from ..io.annotation import gene_lists
+from ..io.annotation.gene_lists import read_genes_of_interest
 from ..io.annotation.sources import read_annotation
 from ..io.formats.fasta import read_promoters
 from ..io.formats.motif_files import read_motifs
 from ..io.reading import read
 from ..pipeline import default_run
 from ..pipeline.analysis import Analysis
+from ..pipeline.folder import RECORD
+from ..pipeline.result_files import CORE_FILES
 from ..preprocessing.automatic import prepare
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError
@@ -58,11 +60,11 @@ def run(
     """
     if genome and promoters is None:
         raise GeneweftError("--features and --upstream describe the file of --promoters, which is not given.")
-    with saving_result(output, **drawing) as save:
+    with saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
         result = default_run.run(
             read(data, **reading),
             gene_sets=read_annotation(**annotation),
-            genes=None if genes is None else gene_lists.read_genes_of_interest(genes),
+            genes=None if genes is None else read_genes_of_interest(genes),
             promoters=None if promoters is None else read_promoters(promoters, **genome),
             known=None if known is None else read_motifs(known),
             **analysis | roles,

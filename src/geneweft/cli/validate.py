@@ -18,8 +18,8 @@ from ..io.reading import read
 from ..io.tables.sheets import write_table
 from ..model.expression import Axis, Expression
 from ..model.partition import Partition
-from ..pipeline.folder import Draft, output_folder, read_record
-from ..pipeline.saving import RECORD, with_ids
+from ..model.section import with_ids
+from ..pipeline.folder import RECORD, Draft, output_folder, read_record
 from ..runtime.errors import GeneweftError, some_of
 from ..runtime.files import file_hash
 from .judged_inputs import read_classes, read_matrix

@@ -3,9 +3,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..pipeline.analysis import Analysis
 from ..pipeline.folder import output_folder
-from ..pipeline.loading import load
-from ..report.page import render
+from ..pipeline.loading import Results, load, report_of
+from ..pipeline.result_files import REPORT
 from .options import Force
 from .outputs import output_file
 
@@ -20,15 +21,18 @@ def view(
     Parameters
     ----------
     result
-        A folder that `run` or `cluster` wrote, or a CDT file with its GTR and ATR files beside it.
+        A folder of results, or a CDT file with its GTR and ATR files beside it.
     output
         The HTML file. By default report.html in the folder, or the CDT's name with .html.
     """
-    page = render(load(result))
-    if output is None and result.is_dir() and not force:
+    found = load(result)
+    sections = found.sections if isinstance(found, Analysis | Results) else [found]
+    page = report_of(result, found if isinstance(found, Analysis) else None, sections)
+    if output is None and result.is_dir():
+        if force:
+            (result / REPORT).unlink(missing_ok=True)
         with output_folder(result, "view.json") as folder:
-            (folder / "report.html").write_text(page, encoding="utf-8")
+            (folder / REPORT).write_text(page, encoding="utf-8")
         return
-    default = result / "report.html" if result.is_dir() else result.with_suffix(".html")
-    with output_file(output or default, force) as draft:
+    with output_file(output or result.with_suffix(".html"), force) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,22 @@ import pandas as pd
 from ..runtime.errors import GeneweftError, counted, some_of
 from .cells import as_numbers
 from .identifiers import BY_POSITION, find_ids, id_order
-from .section import Section
+from .section import Section, with_ids
 
 # A Partition, or a Series or mapping of labels by identifier: see `as_partition`.
 Clusters = Any
+
+_METHODS = {
+    "hierarchical": ("cutting the tree", ""),
+    "adaptive": ("the dynamic hybrid cut of the tree", "Langfelder et al. 2008, Bioinformatics 24:719"),
+    "kmeans": ("k-means (Hartigan's algorithm)", ""),
+    "kmedoids": ("k-medoids", ""),
+    "som": ("a self-organising map", "Tamayo et al. 1999, PNAS 96:2907"),
+    "cast": ("CAST", "Ben-Dor et al. 1999, J Comput Biol 6:281"),
+    "fuzzy": ("fuzzy c-means", ""),
+    "mixture": ("a Gaussian mixture", ""),
+    "random": ("random assignment, as a control", ""),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +47,9 @@ class Partition(Section):
     parameters
         The options used, those chosen automatically, and figures of the fit.
     names
-        For labels that came as text, the text of each cluster number.
+        The name of each cluster number, where there is one: the text that it came as, or what it is like.
+    noun, count_reason
+        Where known: what the items are, as in "sample"; and how the number of clusters was settled.
     """
 
     labels: pd.Series
@@ -43,11 +58,21 @@ class Partition(Section):
     memberships: pd.DataFrame | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     names: Mapping[int, str] = field(default_factory=dict)
+    noun: str = field(default="", kw_only=True)
+    count_reason: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if self.labels.dtype.kind not in "iu" or (self.labels.to_numpy() < 0).any():
             raise GeneweftError("Cluster labels must be whole numbers: 0 for unassigned, or from 1 up.")
         object.__setattr__(self, "labels", self.labels.astype(np.int64).rename("cluster"))
+
+    @property
+    def axis(self) -> str:  # type: ignore[override]
+        return "samples" if self.noun == "sample" else "genes"
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return f"{self.axis[:-1]}_clusters"
 
     @property
     def ids(self) -> pd.Index:
@@ -63,6 +88,14 @@ class Partition(Section):
         return len(self.sizes)
 
     @property
+    def patterns(self) -> "Partition | None":
+        """The same items by broad pattern, if the clusters are gathered into patterns."""
+        if "pattern" not in self.details:
+            return None
+        numbers = np.nan_to_num(as_numbers(self.details["pattern"])).clip(0).astype(np.int64)
+        return Partition(pd.Series(numbers, self.ids), "patterns")
+
+    @cached_property
     def fingerprint(self) -> str:
         """The same for the same members of the same cluster numbers, in any order and from any file."""
         assigned = self.labels[self.labels > 0]
@@ -88,6 +121,48 @@ class Partition(Section):
         """The columns `id` and `cluster`, then the details."""
         frame = pd.DataFrame({"id": self.ids, "cluster": self.labels.to_numpy()})
         return pd.concat([frame, self.details.reset_index(drop=True)], axis=1)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {f"{self.axis[:-1]}_clusters": self.to_frame()}
+        if self.axis == "genes":
+            summary = getattr(self, "table", pd.DataFrame())
+            tables["cluster_summary"] = (
+                summary if "cluster" in summary else with_ids(self.sizes.to_frame(), "cluster")
+            )
+        if self.memberships is not None:
+            tables["memberships"] = with_ids(self.memberships)
+        return tables
+
+    def findings(self) -> tuple[str, ...]:
+        """A method that gives clusters whatever the data makes no claim that there are any."""
+        noun, sizes, n_loose = self.noun or self.axis[:-1], self.sizes, int((self.labels == 0).sum())
+        if sizes.empty:
+            return (f"None of the {counted(len(self.ids), noun)} is in a cluster.",)
+        span = some_of(sizes) if len(sizes) <= 5 else f"{sizes.min():,} to {sizes.max():,}"
+        into = f"{counted(len(sizes), 'cluster')} (of {span}{f'; {n_loose:,} are in none' * bool(n_loose)})"
+        if self.method not in _METHODS:
+            return (f"The {noun}s lie in {into}.",)
+        if self.method == "random":
+            return (f"The {noun}s were dealt at random into {into}, as a control.",)
+        reason = f", {self.count_reason}" if self.count_reason else ""
+        return (f"The {noun}s were cut into {into}{reason}. These are untested: noise can be cut too.",)
+
+    def methods_text(self) -> str:
+        if self.method not in _METHODS:
+            return ""
+        how, source = _METHODS[self.method]
+        settings = ", ".join(
+            f"{name.replace('_', ' ')} {format(value, '.4g' if isinstance(value, float) else '')}"
+            for name, value in self.parameters.items()
+            if isinstance(value, str | int | float) and name not in ("n_clusters", "seed")
+        )
+        if remarks := "; ".join(filter(None, [source.partition(",")[0], settings])):
+            how += f" ({remarks})"
+        into = counted(self.n_clusters, "cluster") + (f", {self.count_reason}," if self.count_reason else "")
+        return f"The {self.noun or self.axis[:-1]}s were divided into {into} by {how}."
+
+    def references(self) -> tuple[str, ...]:
+        return tuple(filter(None, _METHODS.get(self.method, ())[1:]))
 
     def __repr__(self) -> str:
         how = "" if self.method.replace("_", "") == type(self).__name__.lower() else f" ({self.method})"

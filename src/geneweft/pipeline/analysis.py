@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from ..model.motif import Motif
 from ..runtime.files import PathLike
 from ..view.colours import Palette
 from ..view.findings import Findings
 from ..view.shading import Show
-from .saving import FigureFormat, result_folder, write_result
+from .folder import RECORD, output_folder
+from .provenance import invocation, without_folders
+from .records import FigureFormat, check_formats, outdated_by, sections_in
+from .result_files import CORE_FILES, REPORT, write_data, write_pictures, write_results
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Analysis(Findings):
-    """Data, trees, clusters and their evidence. In a notebook it shows as the interactive report.
+    """Data, trees, clusters and a list of further results. In a notebook it shows as the interactive report.
 
     Attributes
     ----------
@@ -25,16 +25,23 @@ class Analysis(Findings):
         What was clustered, with its `notes` and `dropped` rows.
     gene_tree, sample_tree, gene_clusters, sample_clusters
         Each has the rows or columns of `data`, in its order.
+    design
+        The sample sheet's columns with their roles, from `run`.
+    sections
+        The further results. `section("differential")` picks one, and `tables()` gives all their tables.
     cluster_summary, enrichment, motifs, markers, associations, sample_pca
         The tables of the output folder, or None for those that were not made.
+    summary, methods, references, command
+        What was found; how, for a paper; the works cited; and how to repeat it.
     options
         What the analysis was asked to do, defaults included.
+    is_derived
+        Whether geneweft computed the values, so that their last digits mean nothing.
     """
 
     options: Mapping[str, Any] = field(default_factory=dict)
     sources: tuple[Path, ...] = ()
-    found_motifs: Sequence[Motif] = ()
-    further_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    is_derived: bool = False
 
     def save(
         self,
@@ -46,8 +53,8 @@ class Analysis(Findings):
     ) -> Path:
         """Write the output folder: report, figures, tables and files for Java TreeView.
 
-        An earlier result there is replaced only once the new one is whole. Files that geneweft did not
-        write are never replaced or deleted.
+        An earlier result there is replaced only once the new one is whole, and what described its clusters
+        goes with it. Files that geneweft did not write are never replaced or deleted.
 
         Parameters
         ----------
@@ -59,9 +66,24 @@ class Analysis(Findings):
             What the colours stand for: the "values", each gene "centred", or its "z_scores". "auto" shows
             log ratios as they are, and centres other values.
         """
-        with result_folder(folder, figures) as draft:
-            write_result(self, draft, figures, palette, show)
-        return Path(folder)
+        check_formats(figures)
+        folder = Path(folder)
+        with output_folder(folder, RECORD, [REPORT, *CORE_FILES]) as draft:
+            marks = [own.fingerprint for own in (self.gene_clusters, self.sample_clusters) if own is not None]
+            retired = outdated_by(folder, marks, [result.kind for result in self.results])
+            shown = self.with_sections(*filter(self.is_described_by, sections_in(folder, but=retired)))
+            write_results(self, draft)
+            write_pictures(self, shown, draft, figures, palette, show)
+            write_data(self, draft, self.is_derived)
+            draft.record.update(
+                options={name: without_folders(value) for name, value in self.options.items()},
+                seed=self.options.get("seed"),
+                drawing={"palette": palette, "show": show},
+                fingerprints=marks,
+                retires=retired,
+            )
+            draft.record_inputs([*self.sources, *invocation.get().inputs])
+        return folder
 
     def __repr__(self) -> str:
         return "\n  ".join([f"Analysis of {self.title}", *self.summary])

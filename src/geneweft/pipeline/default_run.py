@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..clustering.reduction.pca import pca
+from ..clustering.reduction.sample_map import sample_map
 from ..discovery.samples.intake import study_of
 from ..distance.spaces import require_few_enough
 from ..model.expression import Data, Expression, as_expression
@@ -17,7 +17,6 @@ from ..model.tree import Tree
 from ..preprocessing.automatic import prepare
 from ..preprocessing.imputation import impute
 from ..preprocessing.roles import read_design
-from ..preprocessing.row_statistics import row_means
 from ..runtime.errors import GeneweftError, check_count, counted
 from ..runtime.memory import require_memory
 from ..runtime.signatures import options_of
@@ -27,13 +26,13 @@ from .cohort_modules import modules_and_traits
 from .cohort_subtypes import subtypes_and_survival
 from .experiment import responding_genes
 from .explaining import with_motifs, with_terms
+from .provenance import repeating
 from .trees import display_tree
 
 # With missing values the gene tree needs a matrix, of 1.8 GB at this size.
 _MOST_INCOMPLETE_GENES = 15_000
-_COMPONENTS = 5
 _COPIES = 3  # of the matrix, at the peak
-INTAKE = (study_of, read_design, prepare)
+_INTAKE = (study_of, read_design, prepare)
 
 
 def run(
@@ -43,16 +42,19 @@ def run(
     promoters: Promoters | None = None,
     known: Sequence[Motif] | None = None,
     genes: Sequence[str] | None = None,
+    min_module_size: int | None = None,
     n_subtypes: int | None = None,
     title: str | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Analysis:
-    """Prepare the data, find gene modules and sample subtypes, test them, and explain them.
+    """Answer the question that the study asks: which genes respond, or which modules and subtypes there are.
 
-    The steps are `prepare`, `gene_modules`, `subtypes`, a tree of each axis (average linkage on Pearson
-    distance, in optimal leaf order), `pca` of the samples and, where their inputs are given, `enrich` and
-    `find_motifs`. Each decision is kept in `data.notes`, and each gene set aside in `data.dropped`.
+    `study_of` prepares the values, reads the design and judges the samples. An experiment with replicates
+    then gets its responding genes in patterns, and other data get `gene_modules`. Then follow `subtypes`, a
+    tree of each axis (average linkage on Pearson distance, in optimal leaf order), the samples' principal
+    components and, where their inputs are given, `enrich` and `find_motifs`. Each decision is kept in
+    `data.notes`, and each gene set aside in `data.dropped`.
 
     Parameters
     ----------
@@ -64,6 +66,8 @@ def run(
         From `read_motifs`, by which to name the motifs found.
     genes
         Cluster only these genes.
+    min_module_size
+        Ask for fewer and larger modules: none has fewer genes than this.
     n_subtypes
         The number of groups of samples, if it is known.
     title
@@ -71,7 +75,7 @@ def run(
     seed
         Fixes all random choices.
     **options
-        `keep_samples`, the roles of `read_design` such as `condition`, and options of `prepare` such as `scale`.
+        `keep_samples`, roles such as `condition` (see `read_design`), and options of `prepare`.
 
     Examples
     --------
@@ -79,7 +83,7 @@ def run(
     >>> gw.run(gw.read("counts.csv", samples="samples.csv")).save("out")  # doctest: +SKIP
     """
     check_count("seed", seed, least=0)
-    defaults = {name: option.default for step in INTAKE for name, option in options_of(step).items()}
+    defaults = {name: option.default for step in _INTAKE for name, option in options_of(step).items()}
     if unknown := [name for name in options if name not in defaults]:
         known_names = ", ".join([*options_of(run), *defaults])
         raise GeneweftError(f"run has no option {unknown[0]}. Its options are {known_names}.")
@@ -95,42 +99,52 @@ def run(
     study = study_of(given, **options)
     prepared = study.adjusted
     require_few_enough(len(prepared.genes))
-    steps = prepared.notes[len(given.notes) :]
     if len(prepared.genes) < 2:
         raise GeneweftError(
             f"At least two genes are needed, and {len(prepared.genes)} vary across the samples."
         )
 
     sets = None if gene_sets is None else as_gene_sets(gene_sets)
-    find_genes = responding_genes if study.design.kind == "experiment" else modules_and_traits
-    modules, of_genes = find_genes(study, sets, None if genes is None else list(genes), seed)
+    listed = None if genes is None else list(genes)
+    if study.design.kind == "experiment":
+        modules, of_genes = responding_genes(study, sets, listed, seed)
+    else:
+        modules, of_genes = modules_and_traits(study, sets, listed, seed, min_size=min_module_size)
     groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
+    prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
     prepared, gene_tree = _gene_tree(prepared)
-    by_sample = replace(prepared, values=prepared.values - row_means(prepared.values)[:, None]).T
-    components = pca(by_sample, n_components=min(_COMPONENTS, *prepared.shape))
-    choices = {"n_subtypes": n_subtypes, "seed": seed}
+    choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
+    inputs = {
+        "gene_sets": sets,
+        "promoters": promoters,
+        "known": known,
+        "genes": None if genes is None else ...,
+    }
     result = Analysis(
         prepared,
         title or wording.title(given),
         gene_tree,
-        display_tree(by_sample),
+        display_tree(prepared.T, centre_columns=True),
         modules,
         groups,
-        cluster_summary=getattr(modules, "table", None),
-        sample_pca=components.scores,
-        pca_variance=tuple(np.nan_to_num(components.variance).tolist()),
         design=study.design,
-        sections=(*of_genes, *of_samples, *study.checks),
-        options=defaults | options | choices,
+        sections=(*of_genes, *of_samples, *study.checks, sample_map(prepared)),
+        command=repeating("run", inputs | choices, defaults),
+        options=defaults | choices,
         sources=given.sources,
+        is_derived=_has_new_values(prepared, given),
     )
-    found = [sentence for section in result.sections for sentence in section.findings()[:1]]
-    result = replace(result, summary=wording.summary(result, *found), methods=wording.methods(result, steps))
     if sets is not None and modules.n_clusters:
         result = with_terms(result, sets, seed)
     if promoters is not None and modules.n_clusters:
         result = with_motifs(result, promoters, known)
-    return result
+    return wording.in_words(result, seed, study.checks)
+
+
+def _has_new_values(prepared: Expression, given: Expression) -> bool:
+    """Whether preparing changed the values, as the first sample shows."""
+    column = given.values[:, given.samples.get_indexer_for(prepared.samples[:1])[0]]
+    return bool(np.isin(prepared.values[:, 0], column).mean() < 0.5)
 
 
 def _gene_tree(data: Expression) -> tuple[Expression, Tree | None]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import GeneSets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
+from ..model.section import PlainSection, Section
 from ..runtime.errors import GeneweftError, warn
 from .analysis import Analysis
 
@@ -23,13 +23,10 @@ def with_terms(result: Analysis, sets: GeneSets, seed: int) -> Analysis:
         found = enrich(result.gene_clusters, sets, background=result.data, seed=seed)
     except GeneweftError as error:
         return _skipped(result, "Enrichment", error)
-    method = (
-        f"Modules were tested for gene sets by the hypergeometric test against the {found.n_background:,} "
-        f"genes analysed, corrected over all sets and modules with {found.parameters['n_draws']:,} random "
-        "clusterings (TANGO; Shamir et al. 2005)."
-    )
-    result = replace(result, enrichment=found.table, data=_with_symbols(result.data, sets, found.match))
-    return _extended(result, found.notes, [method, *sets.notes], sets)
+    data = _with_symbols(result.data, sets, found.match)
+    if not isinstance(found, Section):
+        found = PlainSection("enrichment", frames={"enrichment": found.table}, sentences=found.notes[-1:])
+    return replace(result.with_sections(found), data=data, sources=(*result.sources, *sets.sources))
 
 
 def _with_symbols(data: Expression, sets: GeneSets, match: GeneMatch) -> Expression:
@@ -52,25 +49,10 @@ def with_motifs(result: Analysis, promoters: Promoters, known: Sequence[Motif] |
         found = find_motifs(result.gene_clusters, promoters, known=known, gene_info=result.data.gene_info)
     except GeneweftError as error:
         return _skipped(result, "The search for motifs", error)
-    method = (
-        "Promoters were searched on both strands for motifs enriched in each module, against promoters of "
-        "like length and composition, with significance corrected for the whole search."
-    )
-    result = replace(result, motifs=found.table, motif_matrices=found.matrices, found_motifs=found.motifs)
-    return _extended(result, [found.summary], [method], promoters)
-
-
-def _extended(result: Analysis, notes: Sequence[str], methods: Sequence[str], source: Any) -> Analysis:
-    """Record a further step, whose last note is its finding."""
-    return replace(
-        result,
-        data=replace(result.data, notes=(*result.data.notes, *notes)),
-        summary=(*result.summary, notes[-1]),
-        methods=" ".join([result.methods, *methods]),
-        sources=(*result.sources, *getattr(source, "sources", ())),
-    )
+    result = result.with_sections(replace(found, stem="motifs"))
+    return replace(result, sources=(*result.sources, *promoters.sources))
 
 
 def _skipped(result: Analysis, step: str, error: GeneweftError) -> Analysis:
     warn(sentence := f"{step} was skipped. {error}")
-    return _extended(result, [sentence], [], None)
+    return replace(result, account=(*result.account, sentence))

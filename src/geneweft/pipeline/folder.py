@@ -19,11 +19,12 @@ from uuid import uuid4
 import psutil
 
 from .. import __version__
-from ..runtime.errors import GeneweftError, some_of
+from ..runtime.errors import GeneweftError, some_of, warn
 from ..runtime.files import PathLike, file_hash
 from ..runtime.messages import note
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+RECORD = "run.json"
 _DRAFT = f".geneweft-draft-{platform.node()}-"
 _COMPLETE = ".geneweft-complete"
 _LIBRARIES = ("numpy", "scipy", "pandas", "numba")
@@ -50,16 +51,13 @@ class Draft:
 def output_folder(path: PathLike, record_name: str, names: Collection[str] = ()) -> Iterator[Draft]:
     """Replace the earlier result that `record_name` describes, if the block succeeds.
 
-    Enter before the work, with the `names` that it may write, so that a refusal comes at once.
+    The results whose records the draft's record lists under "retires" are removed in the same move.
     """
     folder = Path(path)
-    if folder.exists() and not folder.is_dir():
-        raise GeneweftError(f"{folder} is a file; name a folder for the results.")
+    require_writable(folder, [record_name, *names])
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
-    finish_pending_move(folder)
     _remove_abandoned_drafts(folder)
-    _refuse_foreign(folder, [record_name, *names])
     draft = Draft(folder / f"{_DRAFT}{os.getpid()}-{uuid4().hex[:8]}")
     try:
         draft.path.mkdir()
@@ -79,6 +77,21 @@ def output_folder(path: PathLike, record_name: str, names: Collection[str] = ())
     note(f"Wrote {folder}.")
 
 
+def require_writable(folder: Path, names: Collection[str]) -> None:
+    """Refuse a folder that cannot take these files, so that no work is wasted."""
+    nearest = next(place for place in (folder, *folder.resolve().parents) if place.exists())
+    if not nearest.is_dir():
+        raise GeneweftError(f"{nearest} is a file; name a folder for the results.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise GeneweftError(f"Cannot write into {folder}: Permission denied.")
+    finish_pending_move(folder)
+    _refuse_foreign(folder, names)
+
+
+def records_in(folder: Path) -> dict[str, dict[str, Any]]:
+    return {file.name: record for file in sorted(folder.glob("*.json")) if (record := read_record(file))}
+
+
 def read_record(path: Path) -> dict[str, Any] | None:
     """The record in a file, or None if geneweft did not write it."""
     with suppress(OSError, ValueError):
@@ -90,20 +103,36 @@ def read_record(path: Path) -> dict[str, Any] | None:
 
 def finish_pending_move(folder: Path) -> None:
     complete = folder / _COMPLETE
-    for record_path in complete.glob("*.json"):
-        if (record := read_record(record_path)) is None:
-            continue
-        earlier = read_record(folder / record_path.name) or {"files": {}}
-        outdated = [name for name in earlier["files"] if name not in record["files"]]
-        for file in folder.iterdir():
-            if file.name in outdated and file.is_file() and file_hash(file) == earlier["files"][file.name]:
-                file.unlink()
-        # While old and new files mix, the folder has no record, and so does not look finished.
-        (folder / record_path.name).unlink(missing_ok=True)
-        for file in sorted(complete.iterdir(), key=lambda file: file == record_path):
+    for name, record in records_in(complete).items():
+        _remove_outdated(folder, name, record)
+        for file in sorted(complete.iterdir(), key=lambda file: file.name == name):
             file.replace(folder / file.name)
     with suppress(FileNotFoundError):
         complete.rmdir()
+
+
+def _remove_outdated(folder: Path, name: str, new: dict[str, Any]) -> None:
+    """While old and new files mix, the folder has no record of them, and so does not look finished."""
+    records = records_in(folder)
+    going = {own: records.pop(own)["files"] for own in {name, *new.get("retires", ())} & records.keys()}
+    staying = _entries(record["files"] for record in records.values())
+    present = {file.name for file in folder.iterdir() if file.is_file()} - new["files"].keys()
+    for own, files in sorted(going.items()):
+        hashes = {file: file_hash(folder / file) for file in sorted(present & files.keys())}
+        unclaimed = [file for file, found in hashes.items() if (file, found) not in staying]
+        removed = [file for file in unclaimed if hashes[file] == files[file]]
+        for file in removed:
+            (folder / file).unlink()
+            present.remove(file)
+        (folder / own).unlink()
+        if own != name and removed:
+            note(f"Removed {some_of([own, *removed])}, which belonged to the earlier result.")
+        if edited := [file for file in unclaimed if (file, hashes[file]) not in _entries(going.values())]:
+            warn(f"{some_of(edited)} in {folder} belonged to the earlier result, and stays as you edited it.")
+
+
+def _entries(listings: Iterable[dict[str, str]]) -> set[tuple[str, str]]:
+    return {entry for files in listings for entry in files.items()}
 
 
 def _write_record(draft: Draft, name: str) -> None:
@@ -129,8 +158,8 @@ def _plain(value: Any) -> Any:
 
 
 def _refuse_foreign(folder: Path, names: Collection[str]) -> None:
-    records = {file.name: record for file in folder.glob("*.json") if (record := read_record(file))}
-    written = {entry for record in records.values() for entry in record["files"].items()}
+    records = records_in(folder)
+    written = _entries(record["files"] for record in records.values())
     foreign = [
         name
         for name in dict.fromkeys(names)

@@ -1,14 +1,11 @@
 """One clustering method, on the values as given, with all that the output folder shows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..clustering.methods import METHODS, MethodName, choose_method, metric_of, tree_and_partition
-from ..clustering.partitions.mixtures import Mixture
 from ..clustering.trees.leaf_order import optimal_leaf_order, order_by_weight
 from ..distance.usable import set_aside_unusable
 from ..model.expression import Axis, Data, Expression, as_expression
@@ -17,15 +14,25 @@ from ..model.methods import Method
 from ..model.pairwise import Distances
 from ..model.partition import Partition
 from ..model.tree import Tree
-from ..runtime.errors import GeneweftError, check_choice
+from ..preprocessing.scales import recognise_scale
+from ..runtime.errors import GeneweftError, check_choice, warn
+from ..runtime.messages import note
+from ..runtime.signatures import options_of
 from . import wording
 from .analysis import Analysis
-from .saving import with_ids
+from .provenance import repeating
 from .trees import default_cut, display_tree, in_display_order, leaf_weights, widest_gap_cut
 
 Matrix = Literal["auto", "values", "distances", "similarities"]
 
 _OTHER: dict[str, Axis] = {"genes": "samples", "samples": "genes"}
+_UNPREPARED = {"counts": "read counts", "intensity": "intensities, not logs", "ratio": "ratios, not logs"}
+_ASKED = {
+    "n_clusters": "the number asked for",
+    "grid": "the grid asked for",
+    "height": "at the height asked for",
+    "threshold": "at the threshold asked for",
+}
 
 
 class _Side(NamedTuple):
@@ -85,41 +92,69 @@ def cluster(
         raise GeneweftError(f"{misfit} needs the values, and this table holds distances or similarities.")
     if len(items.genes) < 2:
         raise GeneweftError(f"At least two usable {axis} are needed, and there are {len(items.genes)}.")
-    items, own = _clustered(items, distances or items, chosen, order, axis)
+    noun = "item" if distances is not None and axis == "genes" else axis[:-1]
+    own = _clustered(items, distances or items, chosen, order, noun, options)
     other = _Side() if distances is None else own
     if other_tree and distances is None:
         items, other = _other_side(items, _OTHER[axis], own.tree)
     genes, samples = (own, other) if axis == "genes" else (other, own)
     defaults = {name: option.default for name, option in METHODS[method].options.items()}
+    choices = {"method": method, "axis": axis, "order": order, "other_tree": other_tree, "matrix": matrix}
+    table = items if axis == "genes" else items.T
     result = Analysis(
-        items if axis == "genes" else items.T,
+        table,
         wording.title(items),
         genes.tree,
         samples.tree,
         genes.clusters,
         samples.clusters,
-        cluster_summary=genes.clusters and genes.clusters.sizes.rename_axis("cluster").reset_index(),
-        options={"method": method, "axis": axis, "order": order, **defaults, **options, "seed": seed},
+        axis=axis,
+        nouns=("gene", "sample") if distances is None else (noun, noun),
+        account=_scale_warning(table) if distances is None else (),
+        command=repeating(
+            "cluster",
+            {**choices, **options, "seed": seed},
+            {name: own.default for name, own in options_of(cluster).items()},
+        ),
+        options={**choices, **defaults, **options, "seed": seed},
         sources=items.sources,
-        further_tables=dict(_further_tables(own.clusters)),
     )
-    return replace(result, summary=wording.summary(result), methods=wording.methods(result))
+    return wording.in_words(result, seed, is_optimal=order == "optimal")
+
+
+def _scale_warning(table: Expression) -> tuple[str, ...]:
+    scale = recognise_scale(table).scale if table.scale == "unknown" else table.scale
+    if scale not in _UNPREPARED:
+        return ()
+    warn(
+        sentence
+        := f"The values look like {_UNPREPARED[scale]}, and were clustered as given, so that the largest "
+        "decide. geneweft run prepares them itself; or use geneweft preprocess (in Python, gw.prepare) first."
+    )
+    return (sentence,)
 
 
 def _clustered(
-    items: Expression, rows: Expression | Distances, method: Method, order: str, axis: Axis
-) -> tuple[Expression, _Side]:
+    items: Expression,
+    rows: Expression | Distances,
+    method: Method,
+    order: str,
+    noun: str,
+    options: dict[str, Any],
+) -> _Side:
     weights = leaf_weights(items, order)
     tree, clusters = tree_and_partition(method, rows)
-    if tree is None:
-        if weights is not None:
-            raise GeneweftError("`order` flips the branches of a tree, and this method makes none.")
-        return items, _Side(None, clusters)
-    tree = optimal_leaf_order(tree, rows) if weights is None else order_by_weight(tree, weights)
-    if clusters is None:
-        clusters, how = default_cut(tree, rows)
-        items = items.noting(f"The tree of the {axis} was cut {how}; `n_clusters` or `height` sets a cut.")
-    return items, _Side(tree, in_display_order(clusters, tree))
+    reason = next((words for name, words in _ASKED.items() if options.get(name) is not None), "")
+    if tree is not None:
+        tree = optimal_leaf_order(tree, rows) if weights is None else order_by_weight(tree, weights)
+        if clusters is None:
+            clusters = default_cut(tree, rows)[0]
+            reason = "at the tree's widest gap" if clusters.method == "hierarchical" else "adaptively"
+            note(f"The tree of the {noun}s was cut {reason}; `n_clusters` or `height` sets a cut.")
+        clusters = in_display_order(clusters, tree)
+    elif weights is not None:
+        raise GeneweftError("`order` flips the branches of a tree, and this method makes none.")
+    return _Side(tree, clusters and replace(clusters, noun=noun, count_reason=reason))
 
 
 def _items(data: Data | Distances, axis: Axis, matrix: Matrix) -> tuple[Expression, Distances | None]:
@@ -161,12 +196,5 @@ def _other_side(items: Expression, axis: Axis, like: Tree | None) -> tuple[Expre
         return items.noting(f"The {axis} keep their order. {error}"), _Side()
     if tree is None:
         return items, _Side()
-    clusters, how = widest_gap_cut(tree)
-    return items.noting(f"The tree of the {axis} was cut {how}."), _Side(tree, clusters)
-
-
-def _further_tables(clusters: Partition | None) -> Iterator[tuple[str, pd.DataFrame]]:
-    if clusters is not None and clusters.memberships is not None:
-        yield "memberships", with_ids(clusters.memberships)
-    if isinstance(clusters, Mixture):
-        yield "bic", clusters.bic.reset_index()
+    clusters = replace(widest_gap_cut(tree)[0], noun=axis[:-1], count_reason="at the tree's widest gap")
+    return items, _Side(tree, clusters)

@@ -1,164 +1,73 @@
-"""The files of a result folder."""
+"""Save one result, into a folder of its own or beside others."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
 
-import pandas as pd
-
-from ..io.formats.treeview import write_cdt
-from ..io.tables.sheets import write_table
-from ..io.writing import write
-from ..model.expression import Expression
+from ..io.stored import store
 from ..model.partition import Partition
 from ..model.section import Section
-from ..model.tree import Tree
-from ..runtime.errors import check_choice
+from ..runtime.errors import GeneweftError, some_of, warn
 from ..runtime.files import PathLike
-from ..view.colours import Palette
-from ..view.shading import Show
-from .folder import Draft, output_folder
-
-if TYPE_CHECKING:
-    from .analysis import Analysis
-
-FigureFormat = Literal["png", "pdf", "svg"]
-
-RECORD = "run.json"
-# The fields of an Analysis that are stored as they are, each as <field>.tsv.
-TABLES = ("cluster_summary", "enrichment", "motifs", "markers", "associations")
-_USUAL_FILES = (
-    "report.html",
-    "expression.tsv",
-    "dropped.tsv",
-    "samples.tsv",
-    "gene_clusters.tsv",
-    "sample_clusters.tsv",
-    "clustered.cdt",
-    "clustered.gtr",
-    "clustered.atr",
+from .folder import RECORD, Draft, output_folder, read_record
+from .loading import load_analysis, report_of
+from .provenance import invocation
+from .records import (
+    FigureFormat,
+    check_formats,
+    outdated_by,
+    sections_in,
+    storable,
+    store_name,
+    write_extras,
+    write_tables,
 )
-_MOST_NAME_COLUMNS = 3
-
-
-def result_folder(folder: PathLike, figures: Sequence[str]) -> AbstractContextManager[Draft]:
-    for suffix in figures:
-        check_choice("figures", suffix, FigureFormat)
-    return output_folder(folder, RECORD, [*_USUAL_FILES, *(f"heatmap.{suffix}" for suffix in figures)])
+from .result_files import CORE_FILES, REPORT
 
 
 def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFormat] = ("png",)) -> Path:
-    with output_folder(folder, f"{section.kind}.json") as draft:
-        for name, table in section.tables().items():
-            write_table(table, draft / f"{name}.tsv")
-        for name, figure in section.figures().items():
-            for suffix in figures:
-                figure.savefig(draft / f"{name}.{suffix}")
-    return Path(folder)
+    check_formats(figures)
+    folder, name = Path(folder), f"{section.command or section.kind or type(section).__name__.lower()}.json"
+    with output_folder(folder, name, [REPORT]) as draft:
+        write_tables(section.tables(), draft)
+        if has_analysis := read_record(folder / RECORD) is not None:
+            _refuse_core_files(folder, draft)
+        write_extras(section, draft, figures)
+        store(storable(section), draft / store_name(name))
+        _record(section, draft)
+        retired = []
+        if isinstance(section, Partition):
+            draft.record["fingerprints"] = [section.fingerprint]
+            retired = draft.record["retires"] = outdated_by(folder, [section.fingerprint], [section.kind])
+        # The order of the records is that in which `load` finds them.
+        sections = [*sections_in(folder, but=[name, *retired]), section]
+        sections.sort(key=lambda own: own.command or own.kind)
+        analysis = load_analysis(folder, sections) if has_analysis else None
+        if analysis is not None and not analysis.is_described_by(section):
+            warn(f"This result is about other clusters than those in {folder}, so its report leaves it out.")
+        page = report_of(folder, analysis, sections, invocation.get().line)
+        (draft / REPORT).write_text(page, encoding="utf-8")
+    return folder
 
 
-def write_result(
-    analysis: "Analysis",
-    draft: Draft,
-    figures: Sequence[FigureFormat] = ("png",),
-    palette: Palette = "blue_red",
-    show: Show = "auto",
-) -> None:
-    from ..report.page import render
-    from .figures import draw_figures
+def _refuse_core_files(folder: Path, draft: Draft) -> None:
+    if taken := [name for name in CORE_FILES if (draft / name).exists()]:
+        raise GeneweftError(
+            f"This result has its own {some_of(taken)}, and so has the analysis in {folder}. "
+            "Choose another output folder."
+        )
 
-    data, tables = analysis.data, dict(_tables(analysis))
-    draw_figures(analysis, draft, figures, palette, show)
-    write(data, draft / "expression.tsv")
-    write_cdt(
-        data,
-        draft / "clustered.cdt",
-        gene_tree=analysis.gene_tree,
-        sample_tree=analysis.sample_tree,
-        gene_order=_grouped(analysis.gene_clusters),
-        sample_order=_grouped(analysis.sample_clusters),
-        decimals=6,
+
+def _record(section: Section, draft: Draft) -> None:
+    asked, facts = invocation.get(), section.facts()
+    draft.record.update(
+        kind=section.kind,
+        describes=section.describes,
+        command=asked.line,
+        options={**asked.options, **getattr(section, "parameters", {}), **facts.pop("options", {})},
+        decisions=getattr(section, "notes", ()),
+        summary=section.findings(),
+        methods=section.methods_text(),
+        references=section.references(),
     )
-    for name, table in tables.items():
-        write_table(table, draft / f"{name}.tsv")
-    if analysis.found_motifs:
-        from ..io.formats.motif_files import write_meme
-
-        write_meme(analysis.found_motifs, draft / "motifs.meme")
-    (draft / "report.html").write_text(render(analysis, palette=palette, show=show), encoding="utf-8")
-    draft.record.update(_record(analysis))
-    draft.record["column_kinds"] = {
-        name: {str(column): dtype.kind for column, dtype in table.dtypes.items() if dtype.kind in "biuf"}
-        for name, table in tables.items()
-    }
-    draft.record_inputs(analysis.sources)
-
-
-def _grouped(clusters: Partition | None) -> Any:
-    return None if clusters is None else clusters.labels.replace(0, 2**62).to_numpy().argsort(kind="stable")
-
-
-def _tables(analysis: "Analysis") -> Iterator[tuple[str, pd.DataFrame]]:
-    data = analysis.data
-    yield "dropped", data.dropped
-    if len(data.dropped_samples):
-        yield "dropped_samples", data.dropped_samples
-    if data.sample_info.shape[1]:
-        yield "samples", with_ids(data.sample_info, "sample")
-    for axis, items, tree, clusters in (
-        ("gene", data, analysis.gene_tree, analysis.gene_clusters),
-        ("sample", data.T, analysis.sample_tree, analysis.sample_clusters),
-    ):
-        if tree is not None:
-            columns = {"left": tree.children[:, 0], "right": tree.children[:, 1], "height": tree.heights}
-            yield f"{axis}_tree", pd.DataFrame(columns).assign(size=tree.sizes[len(tree.ids) :])
-        if clusters is not None:
-            yield f"{axis}_clusters", _with_names(clusters.to_frame(), items)
-    if analysis.sample_pca is not None:
-        yield "sample_pca", with_ids(analysis.sample_pca)
-    yield from ((name, table) for name in TABLES if (table := getattr(analysis, name)) is not None)
-    yield from analysis.further_tables.items()
-    for section in filter(None, (analysis.gene_clusters, analysis.sample_clusters, *analysis.sections)):
-        yield from section.tables().items()
-
-
-def with_ids(table: pd.DataFrame, heading: str = "id") -> pd.DataFrame:
-    """The table with its index as a first column."""
-    while heading in table:
-        heading += "_id"
-    return table.rename_axis(heading).reset_index()
-
-
-def _with_names(table: pd.DataFrame, items: Expression) -> pd.DataFrame:
-    """The first columns of annotation follow, as symbols and descriptions make the table readable."""
-    further = [name for name in items.gene_info if name not in table][:_MOST_NAME_COLUMNS]
-    return pd.concat([table, items.gene_info[further].reset_index(drop=True)], axis=1)
-
-
-def _record(analysis: "Analysis") -> dict[str, Any]:
-    return {
-        "title": analysis.title,
-        "options": dict(analysis.options),
-        "seed": analysis.options.get("seed"),
-        "decisions": analysis.data.notes,
-        "summary": analysis.summary,
-        "methods": analysis.methods,
-        "scale": analysis.data.scale,
-        "pca_variance": analysis.pca_variance,
-        "genes": _axis_record(analysis.gene_tree, analysis.gene_clusters),
-        "samples": _axis_record(analysis.sample_tree, analysis.sample_clusters),
-    }
-
-
-def _axis_record(tree: Tree | None, clusters: Partition | None) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    if tree is not None:
-        record["tree"] = {"metric": tree.metric, "linkage": tree.method}
-    if clusters is not None:
-        record["clusters"] = {
-            "method": clusters.method,
-            "parameters": dict(clusters.parameters),
-            "details": list(clusters.details.columns),
-        }
-    return record
+    draft.record.update(facts)
+    draft.record_inputs([*asked.inputs, *getattr(section, "sources", ())])

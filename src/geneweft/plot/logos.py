@@ -96,3 +96,7 @@ def _findings(result: Any, most: int) -> list[tuple[Motif, str, str]]:
 def _plain(motifs: Motif | Sequence[Motif], most: int) -> list[tuple[Motif, str, str]]:
     listed = [motifs] if isinstance(motifs, Motif) else motifs
     return [(motif, motif.name, "") for motif in listed[:most]]
+
+
+def figures(found: Any) -> dict[str, Figure]:
+    return {found.stem: motif_logos(found)} if found.motifs else {}

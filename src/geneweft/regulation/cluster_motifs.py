@@ -10,6 +10,7 @@ import pandas as pd
 from ..model.motif import Motif, as_motifs
 from ..model.partition import Clusters, Partition, as_partition
 from ..model.promoters import Promoters, Sequences, as_promoters
+from ..model.section import Section
 from ..runtime.errors import GeneweftError, check_count, counted
 from ..runtime.parallel import on_threads
 from .bit_planes import BitPlanes
@@ -38,7 +39,7 @@ _SAME_MOTIF = 0.75
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClusterMotifs:
+class ClusterMotifs(Section):
     """The motifs that are enriched in clusters.
 
     Attributes
@@ -52,12 +53,22 @@ class ClusterMotifs:
     motifs
         The weight matrix of each `motif`; `write_meme` saves them.
     n_clusters
-        The number of clusters that were searched.
+        The number of clusters that were searched; 0 if that is not on record.
+    known, sites
+        From `explain_by_motifs`: the known motifs that are enriched, and where all these motifs lie.
+    stem
+        That of its files.
     """
+
+    kind = "motifs"
+    heading = "Promoter motifs"
 
     table: pd.DataFrame
     motifs: tuple[Motif, ...]
     n_clusters: int
+    known: "ClusterMotifs | None" = None
+    sites: pd.DataFrame | None = None
+    stem: str = "cluster_motifs"
 
     @property
     def matrices(self) -> dict[str, np.ndarray]:
@@ -66,20 +77,44 @@ class ClusterMotifs:
 
     @property
     def summary(self) -> str:
-        searched = counted(self.n_clusters, "cluster")
-        if self.table.empty:
+        found = self.table["cluster"].nunique()
+        searched = counted(self.n_clusters, "cluster") if self.n_clusters else "clusters"
+        if not found:
             return f"No motif is enriched in the promoters of the {searched} searched."
+        share = f"{found:,} of {searched}" if self.n_clusters else counted(found, "cluster")
         best = self.table.loc[self.table["p"].idxmin()]
         name = best.get("best_match", best.get("name"))
         if not name and best.get("also_like"):
             name = f"somewhat like {best['also_like'].partition(',')[0]}"
         pattern = best.get("pattern", best["consensus"])
         return (
-            f"Promoter motifs were found in {self.table['cluster'].nunique():,} of {searched}. The best is "
+            f"Promoter motifs were found in {share}. The best is "
             f"{best['consensus']}{f' ({name})' if name else ''}: {best['with_motif']:,} of the "
             f"{best['size']:,} promoters of cluster {best.get('cluster_name', best['cluster'])} hold "
             f"{'it' if pattern == best['consensus'] else pattern}."
         )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        sites = {} if self.sites is None else {"sites": self.sites}
+        return {self.stem: self.table} | (self.known.tables() if self.known else {}) | sites
+
+    def findings(self) -> tuple[str, ...]:
+        if self.known is None:
+            return (self.summary,)
+        return (
+            self.summary,
+            f"Known motifs that are enriched in a cluster: {self.known.table['motif'].nunique():,}.",
+        )
+
+    def methods_text(self) -> str:
+        return (
+            "Promoters were searched on both strands for motifs enriched in each cluster (Tavazoie et al. "
+            "1999), against promoters of like length and composition, with significance corrected for the "
+            "whole search."
+        )
+
+    def references(self) -> tuple[str, ...]:
+        return ("Tavazoie et al. 1999, Nat Genet 22:281",)
 
     def __repr__(self) -> str:
         shown = self.table.drop(columns=["motif", "genes", "p", "match_id"], errors="ignore")
@@ -171,7 +206,7 @@ def find_motifs(
         names = match_motifs(motifs, known).drop(columns="motif")
         table = pd.concat([table.drop(columns="genes"), names, table["genes"]], axis=1)
         motifs = [replace(motif, name=name) for motif, name in zip(motifs, names["best_match"], strict=True)]
-    return ClusterMotifs(table, tuple(motifs), n_clusters)
+    return ClusterMotifs(table, tuple(motifs), n_clusters, describes=partition.fingerprint)
 
 
 def enrich_motifs(
@@ -216,7 +251,10 @@ def enrich_motifs(
         list(table).index("consensus"), "name", table["motif"].map({motif.id: motif.name for motif in known})
     )
     found = set(table["motif"])
-    return ClusterMotifs(table, tuple(motif for motif in known if motif.id in found), len(dna.clusters))
+    motifs = tuple(motif for motif in known if motif.id in found)
+    return ClusterMotifs(
+        table, motifs, len(dna.clusters), stem="known_motifs", describes=partition.fingerprint
+    )
 
 
 def _affinities(dna: ClusteredPromoters, known: list[Motif]) -> tuple[np.ndarray, np.ndarray]:

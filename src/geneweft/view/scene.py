@@ -122,13 +122,9 @@ def as_findings(
     if sample_tree is not None:
         findings = replace(findings, sample_tree=_matched_tree(sample_tree, table.samples, "sample"))
     if gene_clusters is not None and gene_clusters is not findings.gene_clusters:
-        # What was known about the old clusters does not hold for the new ones.
-        matched = _matched_clusters(gene_clusters, table.genes)
-        findings = replace(
-            findings, gene_clusters=matched, cluster_summary=None, enrichment=None, motifs=None
-        )
+        findings = findings.with_clusters(genes=_matched_clusters(gene_clusters, table.genes))
     if sample_clusters is not None:
-        findings = replace(findings, sample_clusters=_matched_clusters(sample_clusters, table.samples))
+        findings = findings.with_clusters(samples=_matched_clusters(sample_clusters, table.samples))
     return findings
 
 

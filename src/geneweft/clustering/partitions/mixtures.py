@@ -40,6 +40,9 @@ class Mixture(Partition):
 
     bic: pd.DataFrame = field(default_factory=pd.DataFrame)
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"bic": self.bic.reset_index()}
+
 
 class _Job(NamedTuple):
     points: np.ndarray
