@@ -9,21 +9,27 @@ import pandas as pd
 from ..runtime.errors import GeneweftError, counted, some_of
 from .expression import Expression
 from .identifiers import require_ids
+from .missing import cell_texts
 
 # The name of a column of the sample sheet, a Series by sample name, or one value for each sample in order.
 PerSample: TypeAlias = str | Sequence[Any] | pd.Series | np.ndarray
 
 
+def heading_among(wanted: str, headings: Sequence[str]) -> str:
+    """The heading that the user means, in any letter case."""
+    matches = [one for one in headings if one == wanted] or [one for one in headings if one.lower() == wanted.lower()]
+    if not matches:
+        there = f"It has {some_of(headings, most=20)}." if headings else "No sample sheet was given."
+        raise GeneweftError(f"The sample sheet has no column {wanted!r}. {there}")
+    return matches[0]
+
+
 def sample_column(expression: Expression, column: PerSample) -> pd.Series:
-    """One value for each sample, in the samples' order. A column's name may be in any letter case."""
+    """One value for each sample, in the samples' order."""
     samples, sheet = expression.samples, expression.sample_info
     if isinstance(column, str):
         names = [str(name) for name in sheet.columns]
-        matches = [n for n in names if n == column] or [n for n in names if n.lower() == column.lower()]
-        if not matches:
-            there = f"It has {some_of(names, most=20)}." if names else "No sample sheet was given."
-            raise GeneweftError(f"The sample sheet has no column {column!r}. {there}")
-        return sheet.iloc[:, names.index(matches[0])]
+        return sheet.iloc[:, names.index(heading_among(column, names))]
     if isinstance(column, pd.Series) and not isinstance(column.index, pd.RangeIndex):
         return column.iloc[require_ids(samples, column.index, "the values given for the samples")]
     if len(column) != len(samples):
@@ -35,8 +41,7 @@ def sample_column(expression: Expression, column: PerSample) -> pd.Series:
 
 def sample_groups(expression: Expression, column: PerSample) -> np.ndarray:
     """The name of each sample's group. Every sample must have one."""
-    cells = sample_column(expression, column)
-    names = np.array([str(cell).strip() for cell in cells], dtype=object)
-    if (blank := cells.isna().to_numpy() | (names == "")).any():
+    names = cell_texts(sample_column(expression, column))
+    if (blank := names == "").any():
         raise GeneweftError(f"No group is given for {some_of(expression.samples[blank])}. Fill those cells.")
     return names

@@ -1,0 +1,1 @@
+"""The steps by which `read_design` gives each column its role."""

@@ -1,0 +1,131 @@
+"""Find the time and the conditions from the layout and the words of a sheet, never from the values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...model.design import Column
+from ...model.sheets.levels import are_serial, has_control
+from ...model.sheets.times import is_time_heading
+from .sheet import Sheet, are_balanced, are_replicated, lies_within, sizes_of, typical_size
+
+# How likely a column is to be what the study is about.
+_TREATMENT, _CONTROLLED, _MATERIAL, _OTHER, _LINE, _PERSON = range(6)
+_RANKS = {"treatment": _TREATMENT, "material": _MATERIAL, "line": _LINE, "person": _PERSON}
+_MOST_MISSING = 1 / 3
+
+
+def find_time(sheet: Sheet) -> None:
+    """The column that is headed as the time of sampling, or else one whose cells are times that samples share."""
+    names = [name for name in sheet.open() if sheet.columns[name].type == "time"]
+    for name in sorted(names, key=lambda name: not is_time_heading(name)):
+        column = sheet.columns[name]
+        if is_time_heading(name) or (
+            sheet.topics[name] in ("", "material", "treatment", "person") and sizes_of(column.codes).min() > 1
+        ):
+            sheet.settle(replace(column, role="time"))
+            return
+
+
+def find_conditions(sheet: Sheet) -> None:
+    """Take the likeliest column, and then each further one that the study was laid out by."""
+    for rank, column in _candidates(sheet):
+        taken = sheet.with_role("condition")
+        column = _with_blank_controls(sheet, column, taken)
+        if np.isnan(column.values).mean() > _MOST_MISSING:
+            continue
+        groups, finer = sheet.groups, sheet.joint([*sheet.with_role("condition", "time"), column])
+        if (finer < 0).all():
+            continue
+        if not sheet.with_role("condition", "time"):
+            if are_replicated(finer):
+                sheet.settle(column)
+        elif lies_within(groups, column.codes):
+            sheet.settle(replace(column, role="none"))
+        elif rank > _OTHER or (rank == _OTHER and _numbers_subjects(column)):
+            continue
+        elif not are_replicated(finer):
+            # Each condition once in each cell line is a paired design, which is left to the blocks.
+            if rank <= _CONTROLLED or (not taken and not lies_within(column.codes, groups)):
+                if column.type == "category" and (has_control(column.levels) or not taken):
+                    sheet.settle(column)
+        elif taken and all(lies_within(column.codes, other.codes) for other in taken):
+            if rank <= _MATERIAL or not are_serial(column.levels):
+                for other in taken:
+                    sheet.settle(replace(other, role="none"))
+                sheet.settle(column)
+        elif rank <= _MATERIAL or (are_balanced(finer) and sizes_of(finer).min() > 1):
+            sheet.settle(column)
+    if time := sheet.with_role("time"):
+        sheet.settle(_with_blank_controls(sheet, time[0], sheet.with_role("condition")))
+
+
+def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
+    found = []
+    for name in sheet.open("treatment", "material", "line", "person", "maybe handling", ""):
+        column, rank = sheet.columns[name], _RANKS.get(sheet.topics[name], _OTHER)
+        if column.type in ("number", "time"):
+            if not (are_replicated(column.codes) if rank == _TREATMENT else sizes_of(column.codes).min() > 1):
+                continue
+        elif column.type != "category":
+            continue
+        column = sheet.levels(name, "condition")
+        # Answers such as yes and no describe patients as often as treatments.
+        is_answer = column.levels[0].lower() in ("no", "false", "neg", "negative")
+        if rank in (_MATERIAL, _OTHER) and has_control(column.levels) and not is_answer:
+            rank = _CONTROLLED
+        found.append((rank, column))
+    return sorted(found, key=lambda one: (one[0], len(one[1].levels), max(map(len, one[1].levels))))
+
+
+def _with_blank_controls(sheet: Sheet, column: Column, taken: list[Column]) -> Column:
+    """A dose or a time that is left blank for just the controls is 0."""
+    blank = np.isnan(column.values)
+    if not taken or not blank.any() or not np.array_equal(blank, taken[0].codes == 0):
+        return column
+    sheet.fill(column.name, "none" if sheet.columns[column.name].type == "category" else "0")
+    if column.role == "time":
+        return replace(sheet.columns[column.name], role="time")
+    return sheet.levels(column.name, column.role)
+
+
+def _numbers_subjects(column: Column) -> bool:
+    """P1, P2, P3 under any heading; but 0, 10, 100 are doses."""
+    return are_serial(column.levels) and len(column.levels) > 2 and column.levels[0] != "0"
+
+
+def find_subjects(sheet: Sheet) -> None:
+    """Patients, donors and lines that gave several samples are blocks, whatever the values say."""
+    groups, has_conditions = sheet.groups, bool(sheet.with_role("condition", "time"))
+    names = sheet.open("subject", "line")
+    for name in sheet.open("", "material", "treatment", "maybe handling"):
+        column = sheet.columns[name]
+        if column.type != "category" or np.isnan(column.values).any():
+            continue
+        once_in_each = has_conditions and sizes_of(sheet.joint([*sheet.with_role("condition", "time"), column])).max(initial=0) == 1
+        numbered = _numbers_subjects(column) and sheet.topics[name] == ""
+        small = typical_size(column.codes) <= len(column.levels)
+        if (once_in_each and are_replicated(groups) and are_replicated(column.codes)) or (numbered and small):
+            names.append(name)
+    blocks = [sheet.levels(name, "block") for name in names]
+    # A column that merely repeats the conditions, or names each sample, pairs nothing.
+    blocks = [
+        block
+        for block in blocks
+        if sizes_of(block.codes).max() > 1 and not (has_conditions and lies_within(groups, block.codes))
+    ]
+    if blocks:
+        sheet.settle(max(blocks, key=lambda block: (sheet.topics[block.name] == "subject", len(block.levels))))
+    elif has_conditions:
+        _find_technical_replicates(sheet)
+
+
+def _find_technical_replicates(sheet: Sheet) -> None:
+    """Beside technical replicates, each biological replicate of each condition is a subject."""
+    names = sheet.open("replicate")
+    biological = [name for name in names if "tech" not in name.lower()]
+    if len(biological) == 1 and len(names) == 2:
+        codes = sheet.joint([*sheet.with_role("condition", "time"), sheet.columns[biological[0]]])
+        if sizes_of(codes).max(initial=0) > 1:
+            sheet.add({biological[0]: np.where(codes < 0, np.nan, codes + 1)})
+            sheet.settle(sheet.levels(biological[0], "block"))

@@ -1,0 +1,69 @@
+"""Tell an experiment from a cohort, and both from conditions without replicates."""
+
+import numpy as np
+import pandas as pd
+
+from ...model.design import Column
+from ...model.sheets.levels import has_control
+from ...model.sheets.sample_names import NUMBERED
+from .evidence import Evidence
+from .sheet import Sheet, are_balanced, are_replicated, typical_size
+
+FEWEST_IN_COHORT = 20
+# Replicates to a condition: as many as are usual, and more than anybody makes.
+_USUAL_REPLICATES, _MOST_REPLICATES = 12, 100
+
+
+def traits_of(sheet: Sheet) -> list[Column]:
+    """The columns without a role that say something about the samples."""
+    names = sheet.open("treatment", "material", "person", "household", "maybe handling", "")
+    return [sheet.columns[name] for name in names if sheet.columns[name].type != "identifier"]
+
+
+def is_experiment(sheet: Sheet, evidence: Evidence) -> bool:
+    """Whether the groups that were found are replicates, and not just patients who have something in common."""
+    groups, factors = sheet.groups, sheet.with_role("condition", "time")
+    if groups.max() < 1 or not are_replicated(groups) or typical_size(groups) > _MOST_REPLICATES:
+        return False
+    if any(column.type == "censored_time" for column in sheet.columns.values()):
+        return False
+    if _are_paired(sheet) or set(sheet.open("replicate")) - {NUMBERED}:
+        return True
+    traits = traits_of(sheet)
+    are_people = any(sheet.topics[trait.name] == "person" for trait in traits)
+    is_deliberate = any(one.role == "time" or sheet.topics[one.name] == "treatment" for one in factors)
+    if typical_size(groups) > _USUAL_REPLICATES:
+        return is_deliberate and not are_people
+    is_small = sheet.n_samples <= 2 * _USUAL_REPLICATES
+    if is_deliberate or any(has_control(factor.levels) for factor in factors):
+        return is_small or not are_people or are_balanced(groups) or evidence.are_replicates(groups)
+    if is_small and any(sheet.topics[factor.name] == "material" for factor in factors):
+        return True
+    return (not traits and (is_small or are_balanced(groups))) or evidence.are_replicates(groups)
+
+
+def is_cohort(sheet: Sheet, samples: pd.Index, has_courses: bool) -> bool:
+    """Of a study that is no experiment: samples with traits or mere numbers, not conditions with names."""
+    traits = traits_of(sheet)
+    if any(trait.type == "censored_time" for trait in sheet.columns.values()):
+        return True
+    if has_courses and not are_replicated(sheet.groups):
+        return any(trait.type == "number" and sheet.topics[trait.name] == "person" for trait in traits)
+    if sheet.with_role("condition", "time"):
+        return are_replicated(sheet.groups)
+    if has_courses:
+        return False
+    if len(samples) < FEWEST_IN_COHORT:
+        return any(sheet.topics[trait.name] == "person" for trait in traits)
+    if traits or sheet.with_role("block"):
+        return True
+    return not sheet.open("treatment", "material") and samples.astype(str).str.contains(r"\d").mean() > 0.5
+
+
+def _are_paired(sheet: Sheet) -> bool:
+    """Whether most samples are of subjects that were seen under several conditions."""
+    groups = sheet.groups
+    for block in sheet.with_role("block")[:1]:
+        n_groups = pd.Series(groups).groupby(block.codes).transform("nunique")
+        return bool(np.mean(n_groups > 1) > 0.5)
+    return False
