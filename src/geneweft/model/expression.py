@@ -1,21 +1,33 @@
 """The expression matrix, with all that is known about its rows and columns."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
 
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
 from ..runtime.messages import note
+from .annotation import annotation_by_name
+from .cell_matrices import anndata_values
 from .cells import as_numbers
+from .frozen_arrays import frozen, handed_over, owner_of
 from .identifiers import as_ids, id_order
+from .missing import is_missing
 
 Axis = Literal["genes", "samples"]
 Scale = Literal["unknown", "counts", "intensity", "ratio", "log"]
+Level = Literal["unknown", "absolute", "relative"]
 # An Expression, a DataFrame, a two-dimensional array or an AnnData: see `as_expression`.
 Data = Any
+
+_SYMBOL = re.compile(r"symbol|^gene.?name$|^identifier$", re.IGNORECASE)
+_CELLS_PER_SCAN = 2**20
+# Matrices that hold no infinity, by their id, so that a changed copy of an Expression need not look again.
+_scanned: WeakValueDictionary[int, np.ndarray] = WeakValueDictionary()
 
 
 def _no_drops() -> pd.DataFrame:
@@ -47,11 +59,11 @@ class Expression:
     Attributes
     ----------
     values
-        A read-only float64 matrix.
+        A read-only float64 matrix. It is a copy of the one given, unless that is read-only too.
     genes, samples
         The identifiers, exactly as given.
     gene_info, sample_info
-        Annotation, one row for each gene or sample.
+        Annotation, one row for each gene or sample. Rows that have names are matched by them.
     gene_weights, sample_weights
         What each counts in a distance along the other axis (GWEIGHT and EWEIGHT), or None if equal.
     scale
@@ -62,6 +74,8 @@ class Expression:
         What was found and done so far, in plain sentences.
     sources
         The files that were read.
+    level
+        For logs: "absolute" for abundances, "relative" for values around 0 such as log ratios, or "unknown".
     """
 
     values: np.ndarray
@@ -76,10 +90,10 @@ class Expression:
     dropped_samples: pd.DataFrame = field(default_factory=_no_drops)
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
+    level: Level = "unknown"
 
     def __post_init__(self) -> None:
-        values = np.asarray(self.values, dtype=np.float64).view()
-        values.flags.writeable = False
+        values = frozen(self.values)
         genes, samples = as_ids(self.genes), as_ids(self.samples)
         check_choice("scale", self.scale, Scale)
         if values.shape != (len(genes), len(samples)):
@@ -87,8 +101,8 @@ class Expression:
                 f"The values have the shape {values.shape}, but there are "
                 f"{counted(len(genes), 'gene')} and {counted(len(samples), 'sample')}."
             )
-        if (infinite := np.isinf(values)).any():
-            rows, columns = np.nonzero(infinite)
+        if _has_infinity(values):
+            rows, columns = np.nonzero(np.isinf(values))
             raise GeneweftError(
                 f"Infinite values in {some_of(genes[np.unique(rows)])} (first in column "
                 f"{samples[columns[0]]}), as from the log of zero. Leave such cells empty, or give "
@@ -98,8 +112,8 @@ class Expression:
             "values": values,
             "genes": genes,
             "samples": samples,
-            "gene_info": _annotation(self.gene_info, genes, "gene"),
-            "sample_info": _annotation(self.sample_info, samples, "sample"),
+            "gene_info": annotation_by_name(self.gene_info, genes, "gene"),
+            "sample_info": annotation_by_name(self.sample_info, samples, "sample"),
             "gene_weights": _weights(self.gene_weights, genes, "gene"),
             "sample_weights": _weights(self.sample_weights, samples, "sample"),
         }
@@ -126,6 +140,16 @@ class Expression:
             dropped_samples=self.dropped,
         )
 
+    @property
+    def symbols(self) -> pd.Series | None:
+        """Each gene's symbol, or "" where it has none, if `gene_info` has a column of them."""
+        for heading, cells in self.gene_info.items():
+            if _SYMBOL.search(str(heading)):
+                return pd.Series(
+                    ["" if is_missing(c) else str(c).strip() for c in cells.tolist()], self.genes, object
+                )
+        return None
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, index=self.genes, columns=self.samples, copy=True)
 
@@ -133,7 +157,7 @@ class Expression:
         """The rows at some positions, or under a mask. Use `drop` to keep a record of the others."""
         return replace(
             self,
-            values=self.values[rows],
+            values=handed_over(self.values[rows]),
             genes=self.genes[rows],
             gene_info=self.gene_info.iloc[rows],
             gene_weights=None if self.gene_weights is None else self.gene_weights[rows],
@@ -144,11 +168,18 @@ class Expression:
         if not mask.any():
             return self
         gone = pd.DataFrame({"id": self.genes[mask].to_numpy(object), "reason": reason}, dtype=object)
+        if (symbols := self.symbols) is not None:
+            gone["symbol"] = pd.Series(symbols.to_numpy()[mask], dtype=object)
         return replace(self.take(~mask), dropped=pd.concat([self.dropped, gone], ignore_index=True))
 
     def noting(self, sentence: str, **changes: Any) -> "Expression":
-        """A copy with some fields changed, and a sentence on it that is both shown and recorded."""
+        """A copy with some fields changed, and a sentence on it that is both shown and recorded.
+
+        New `values` are taken over without a copy, and become read-only.
+        """
         note(sentence)
+        if isinstance(changes.get("values"), np.ndarray):
+            handed_over(changes["values"])
         return replace(self, notes=(*self.notes, sentence), **changes)
 
     def by_id(self) -> ById:
@@ -168,16 +199,17 @@ class Expression:
         return "\n".join(lines)
 
 
-def _annotation(table: pd.DataFrame, ids: pd.Index, kind: str) -> pd.DataFrame:
-    if table.shape[1] == 0:
-        return pd.DataFrame(index=ids)
-    if len(table) != len(ids):
-        raise GeneweftError(f"{kind}_info has {counted(len(table), 'row')} for {counted(len(ids), kind)}.")
-    if isinstance(table.index, pd.RangeIndex) or table.index.equals(ids):
-        return table.set_axis(ids)
-    if table.index.is_unique and table.index.isin(ids).all():
-        return table.loc[ids]
-    return table.set_axis(ids)
+def _has_infinity(values: np.ndarray) -> bool:
+    owner = owner_of(values)
+    if _scanned.get(id(owner)) is owner:
+        return False
+    rows = values.T if values.flags.f_contiguous else values
+    step = _CELLS_PER_SCAN // (rows.shape[1] + 1) + 1
+    if any(np.isinf(rows[start : start + step]).any() for start in range(0, len(rows), step)):
+        return True
+    if owner.size == values.size:
+        _scanned[id(owner)] = owner
+    return False
 
 
 def _weights(weights: np.ndarray | None, ids: pd.Index, kind: str) -> np.ndarray | None:
@@ -188,7 +220,7 @@ def _weights(weights: np.ndarray | None, ids: pd.Index, kind: str) -> np.ndarray
         raise GeneweftError(f"There are {weights.size:,} weights for {counted(len(ids), kind)}.")
     if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
         raise GeneweftError(f"A weight must be a number of 0 or more; see {some_of(ids[bad])}.")
-    return None if (weights == 1).all() else weights
+    return None if (weights == 1).all() else handed_over(weights)
 
 
 def as_expression(data: Data) -> Expression:
@@ -200,8 +232,9 @@ def as_expression(data: Data) -> Expression:
     if isinstance(data, pd.DataFrame):
         return _from_frame(data)
     if hasattr(data, "var_names") and hasattr(data, "obs_names"):
-        dense = data.X.toarray() if hasattr(data.X, "toarray") else np.asarray(data.X)
-        return Expression(dense.T, data.var_names, data.obs_names, data.var.copy(), data.obs.copy())
+        values, is_log = anndata_values(data)
+        annotation = data.var_names, data.obs_names, data.var.copy(), data.obs.copy()
+        return Expression(handed_over(values), *annotation, scale="log" if is_log else "unknown")
     try:
         values = np.ma.filled(np.ma.asarray(data, dtype=np.float64), np.nan)
     except (TypeError, ValueError):

@@ -17,7 +17,9 @@ PerSample: TypeAlias = str | Sequence[Any] | pd.Series | np.ndarray
 
 def heading_among(wanted: str, headings: Sequence[str]) -> str:
     """The heading that the user means, in any letter case."""
-    matches = [one for one in headings if one == wanted] or [one for one in headings if one.lower() == wanted.lower()]
+    matches = [one for one in headings if one == wanted] or [
+        one for one in headings if one.lower() == wanted.lower()
+    ]
     if not matches:
         there = f"It has {some_of(headings, most=20)}." if headings else "No sample sheet was given."
         raise GeneweftError(f"The sample sheet has no column {wanted!r}. {there}")

@@ -16,6 +16,7 @@ from .levels import median_normalise as median_normalise
 from .quantiles import quantile_normalise as quantile_normalise
 from .replicates import average_replicates as average_replicates
 from .replicates import filter_noise as filter_noise
+from .roles import read_design as read_design
 from .scales import recognise_scale as recognise_scale
 from .transforms import centre as centre
 from .transforms import clip as clip

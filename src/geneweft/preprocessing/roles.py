@@ -12,6 +12,7 @@ from ..model.sample_groups import PerSample, heading_among, sample_column
 from ..model.sheets.censored_times import censored_time, find_censored_times
 from ..model.sheets.column_types import declared_time
 from ..model.sheets.courses import FEWEST_TIMES, courses_in_names
+from ..model.sheets.headings import Topic
 from ..model.sheets.sample_names import NUMBERED, REPLICATE, SUBJECT, sheet_from_names
 from ..runtime.errors import GeneweftError, check_choice, some_of, warn
 from ..runtime.messages import note
@@ -19,10 +20,11 @@ from .design.conditions import find_conditions, find_subjects, find_time
 from .design.evidence import Evidence
 from .design.kinds import is_cohort, is_experiment, traits_of
 from .design.nuisance import find_batches, find_further_blocks, mark_handling
-from .design.sheet import Sheet, are_replicated, lies_within, sizes_of
+from .design.sheet import Sheet, are_replicated, sizes_of
 from .design.wording import confounding, describe
 
 _LONGEST_LEVEL = 30
+_TOPICS_IN_NAMES: dict[str, Topic] = {NUMBERED: "replicate", SUBJECT: "subject"}
 _ORDER: tuple[Role, ...] = ("condition", "time", "block", "batch", "trait", "none")
 
 
@@ -72,11 +74,19 @@ def read_design(
     sheet, evidence = Sheet(len(expression.samples)), Evidence(expression)
     sheet.add({str(name): cells for name, cells in expression.sample_info.items()})
     if isinstance(replicates, str):
-        condition, time = [*_listed(condition), replicates], time or ("none" if replicates != "none" else None)
+        condition, time = (
+            [*_listed(condition), replicates],
+            time or ("none" if replicates != "none" else None),
+        )
     elif replicates is not None:
         sheet.add({"replicates": sample_column(expression, replicates)})
         condition, time = ["replicates"], time or "none"
-    given = {"condition": _listed(condition), "time": _listed(time), "block": _listed(block), "batch": _listed(batch)}
+    given = {
+        "condition": _listed(condition),
+        "time": _listed(time),
+        "block": _listed(block),
+        "batch": _listed(batch),
+    }
     _pair_survival(sheet, survival, {name.lower() for names in given.values() for name in names})
     from_names = _add_names(sheet, expression)
     _declare(sheet, given)
@@ -124,7 +134,9 @@ def _pair_survival(sheet: Sheet, survival: tuple[str, str] | None, spoken_for: s
         time, event = (heading_among(name, list(sheet.cells)) for name in survival)
         pairs.append(censored_time(sheet.cells, time, event))
         spoken_for = spoken_for | {name.lower() for name in pairs[0][1]}
-    pairs += find_censored_times({n: cells for n, cells in sheet.cells.items() if n.lower() not in spoken_for})
+    pairs += find_censored_times(
+        {n: cells for n, cells in sheet.cells.items() if n.lower() not in spoken_for}
+    )
     for column, sources in pairs:
         for name in sources:
             del sheet.columns[name]
@@ -138,13 +150,14 @@ def _add_names(sheet: Sheet, expression: Expression) -> set[str]:
         found = sheet_from_names(list(map(str, sheet.cells["title"])))
     named = Sheet(sheet.n_samples)
     named.add({name: cells for name, cells in found.items() if name not in (NUMBERED, REPLICATE, SUBJECT)})
-    groups = named.joint(named.columns.values())
-    # The sheet prevails, unless it only says the same in whole sentences.
-    telling = [column for column in traits_of(sheet) if column.type in ("category", "time")]
-    wordy = [
+    # The sheet prevails, unless it speaks in whole sentences.
+    telling = [
         column
-        for column in telling
-        if max(map(len, column.levels)) > _LONGEST_LEVEL and groups.max() > 0 and lies_within(groups, column.codes)
+        for column in traits_of(sheet)
+        if column.type in ("category", "time") or are_replicated(column.codes)
+    ]
+    wordy = [
+        one for one in telling if named.columns and max(map(len, one.levels), default=0) > _LONGEST_LEVEL
     ]
     if len(wordy) < len(telling) or sheet.settled:
         found = {name: cells for name, cells in found.items() if name not in named.columns}
@@ -153,10 +166,14 @@ def _add_names(sheet: Sheet, expression: Expression) -> set[str]:
             sheet.settle(replace(column, role="none"))
     if sheet.open("subject", "line", "replicate"):
         found = {name: cells for name, cells in found.items() if name in named.columns}
-    found = {name: cells for name, cells in found.items() if name not in sheet.cells}
+    known = [pd.factorize(cells)[0].tolist() for cells in sheet.cells.values()]
+    found = {
+        name: cells
+        for name, cells in found.items()
+        if name not in sheet.cells and (wordy or pd.factorize(pd.Series(cells))[0].tolist() not in known)
+    }
     sheet.add(found)
-    if NUMBERED in found:
-        sheet.topics[NUMBERED] = "replicate"
+    sheet.topics |= {name: topic for name, topic in _TOPICS_IN_NAMES.items() if name in found}
     return set(found)
 
 
@@ -177,7 +194,9 @@ def _declare(sheet: Sheet, given: dict[str, list[str]]) -> None:
             elif np.isnan(column.values).any():
                 raise GeneweftError(f"The {role} {name} is a measurement, so every sample needs a value.")
             if role == "condition" and len(column.levels) < 2:
-                raise GeneweftError(f"The condition {name} has nothing to compare: {some_of(column.levels) or 'no value'}.")
+                raise GeneweftError(
+                    f"The condition {name} has nothing to compare: {some_of(column.levels) or 'no value'}."
+                )
             covariate = role == "block" and (not column.levels or sheet.topics[name] == "person")
             sheet.settle(replace(column, role=role, technical=role == "batch", covariate=covariate))
 
@@ -235,5 +254,7 @@ def _columns(sheet: Sheet, from_names: set[str]) -> tuple[Column, ...]:
             columns.append(sheet.levels(name) if is_label else column)
         elif name not in sheet.settled and name not in from_names:
             technical = sheet.topics[name] == "handling" and are_replicated(column.codes)
-            columns.append(replace(sheet.levels(name) if technical else column, role="none", technical=technical))
+            columns.append(
+                replace(sheet.levels(name) if technical else column, role="none", technical=technical)
+            )
     return tuple(sorted(columns, key=lambda column: _ORDER.index(column.role)))

@@ -16,9 +16,34 @@ from .times import UNIT_AFTER, read_times, unit_of_heading
 _TIME_WORDS = {"time", "t", "futime", "duration", "length", "survtime"}
 _EVENT_WORDS = {"event", "events", "e", "censored", "censor", "censoring", "cens", "cnsr"}
 _STATUS_WORDS = {"status", "stat", "fustat", "indicator", "ind", "flag", "outcome", "state"}
-_FILLERS = {"to", "of", "in", "is", "at", "from", "ch", "last", "diagnosis", "patient", "demographic", "diagnoses"}
+_FILLERS = {
+    "to",
+    "of",
+    "in",
+    "is",
+    "at",
+    "from",
+    "ch",
+    "last",
+    "diagnosis",
+    "patient",
+    "demographic",
+    "diagnoses",
+}
 _FOLLOW_UP = {"follow", "up", "followup", "fu", "contact"}
-_OVERALL = {"os", "overall", "survival", "surv", "vital", "death", "dead", "died", "deceased", "alive", "living"}
+_OVERALL = {
+    "os",
+    "overall",
+    "survival",
+    "surv",
+    "vital",
+    "death",
+    "dead",
+    "died",
+    "deceased",
+    "alive",
+    "living",
+}
 _ENDPOINT = re.compile(
     r"[a-z]{1,3}f[sir]|dss|css|bcr|ttp|ttr|relapsed?|recurrence|progression|metastasis|free|specific"
 )
@@ -71,7 +96,9 @@ def censored_time(sheet: Mapping[str, pd.Series], time: str, event: str | None) 
 def _endpoint(heading: str) -> str:
     """What a heading says beside "time" or "status": "" for overall survival."""
     plain = _TIME_WORDS | _EVENT_WORDS | _STATUS_WORDS | _FILLERS | _FOLLOW_UP | _OVERALL
-    return " ".join(word for word in words_of(heading) if word not in plain and not UNIT_AFTER.fullmatch(word))
+    return " ".join(
+        word for word in words_of(heading) if word not in plain and not UNIT_AFTER.fullmatch(word)
+    )
 
 
 def _names_endpoint(heading: str) -> bool:
@@ -85,7 +112,9 @@ def _is_follow_up(heading: str) -> bool:
 def _may_be_time(heading: str) -> bool:
     words = set(words_of(heading))
     timely = bool(words & _TIME_WORDS or unit_of_heading(heading))
-    return timely or (not words & (_EVENT_WORDS | _STATUS_WORDS) and (_names_endpoint(heading) or _is_follow_up(heading)))
+    return timely or (
+        not words & (_EVENT_WORDS | _STATUS_WORDS) and (_names_endpoint(heading) or _is_follow_up(heading))
+    )
 
 
 def _may_be_event(heading: str) -> bool:
@@ -104,7 +133,9 @@ def _are_pair(sheet: Mapping[str, pd.Series], time: str, event: str) -> bool:
 def _follow_up_of(sheet: Mapping[str, pd.Series], time: str) -> str | None:
     if "death" not in words_of(time) or _endpoint(time) or not (cell_texts(sheet[time]) == "").any():
         return None
-    fitting = (name for name in sheet if _is_follow_up(name) and unit_of_heading(name) == unit_of_heading(time))
+    fitting = (
+        name for name in sheet if _is_follow_up(name) and unit_of_heading(name) == unit_of_heading(time)
+    )
     return next((name for name in fitting if name != time and _times(sheet[name]) is not None), None)
 
 

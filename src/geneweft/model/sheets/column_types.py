@@ -27,14 +27,16 @@ def typed_column(name: str, cells: pd.Series) -> Column:
     texts = distinct.tolist()
     known = distinct != ""
     numbers = numbers_in(distinct)
-    are_numbers = bool(np.isfinite(numbers[known]).all())
+    numbers[np.isinf(numbers)] = np.nan
+    are_codes = np.isnan(numbers).any() and len(distinct) == len(codes) and not (numbers % 1 > 0).any()
+    are_numbers = _nearly_all(numbers[known]) and not (are_codes and known.all())
     if known.sum() > 1 and (is_time_heading(name) or not are_numbers):
         times, unit, marked = read_times(texts, name)
         if np.isfinite(times[known]).all() and (marked or is_time_heading(name)):
             return _time_column(name, distinct[codes], times[codes], unit)
     if known.sum() > 2 and are_numbers and not only_numbers_things(name) and not _are_padded(texts):
         return Column(name, "number", "trait", numbers[codes])
-    if known.any() and not np.isnan((days := _days(distinct))[known]).any():
+    if known.any() and _nearly_all((days := _days(distinct))[known]):
         return Column(name, "date", "trait", days[codes])
     only_names = known.sum() > max(2, _MOST_LEVELS * known[codes].sum())
     return category(name, cells, "identifier" if only_names else "category")
@@ -71,15 +73,24 @@ def numbers_in(texts: np.ndarray) -> np.ndarray:
     return as_numbers([text.lstrip("<>≤≥= ").replace(",", ".") for text in texts])
 
 
+def _nearly_all(parsed: np.ndarray) -> bool:
+    """Of a column's different cells, one in ten may be a slip or a word such as "pending"."""
+    return bool(10 * np.isnan(parsed).sum() <= len(parsed))
+
+
 def _are_padded(texts: list[str]) -> bool:
     """035 is a name."""
     return any(text[:1] == "0" and text[1:2].isdigit() for text in texts)
 
 
 def _days(texts: np.ndarray) -> np.ndarray:
-    matches = [_DATE.fullmatch(text) for text in texts if text]
-    if not all(matches):
+    matches = [_DATE.fullmatch(text) for text in texts]
+    if not any(matches):
         return np.full(len(texts), np.nan)
-    day_first = any(match and match["first"] and (int(match["first"]) > 12 or "." in match[0]) for match in matches)
-    dates = pd.to_datetime(pd.Series(texts), format="mixed", dayfirst=day_first, errors="coerce")
+    day_first = any(
+        match and match["first"] and (int(match["first"]) > 12 or "." in match[0]) for match in matches
+    )
+    dates = pd.to_datetime(
+        pd.Series(texts).where(list(map(bool, matches))), format="mixed", dayfirst=day_first, errors="coerce"
+    )
     return ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(np.float64, na_value=np.nan)

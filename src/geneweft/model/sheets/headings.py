@@ -31,7 +31,9 @@ _HANDLING = _words(
     "operator technician lab laboratory centre center institution hospital study dataset date layout chemistry "
     "strandedness"
 )
-_MAYBE_HANDLING = _words("site kit series library lib experiment exp pool protocol array cohort project round")
+_MAYBE_HANDLING = _words(
+    "site kit series library lib experiment exp pool protocol array cohort project round"
+)
 _STEPS = _words(
     "sequencing seq scan hyb hybridization hybridisation prep preparation processing process extraction "
     "isolation rna library lib print labeling labelling amplification"
@@ -42,6 +44,9 @@ _TECHNIQUE = re.compile(
     r"|illumina.*|poly.?a|ribo.?(zero|minus).*|gpl\d+"
 )
 _OF_BIOLOGY = re.compile(r"mut\w*|pos|positive|yes|true|high|amplified|inhibit\w*")
+_TALLY = re.compile(
+    r"(n|num|number|total|mapped)( number)?( of)? ?(cells|reads|umis?|counts?|lanes)|lib\w* ?size"
+)
 _REPLICATE = re.compile(r"(bio|tech)?(rep|repl|replicate|repeat)s?")
 _SUBJECTS = _words(
     "patient pt pat pid donor subject subj individual ind indiv participant person volunteer case animal mouse "
@@ -60,7 +65,9 @@ _BY_WORD: dict[Topic, frozenset[str]] = {
         "sex gender age race ethnicity ancestry population bmi weight height smoking smoker stage grade "
         "histology subtype outcome survival vital relapse recurrence metastasis mutation pmi"
     ),
-    "material": _words("group class tissue organ region cell celltype type cluster disease phenotype visit time"),
+    "material": _words(
+        "group class tissue organ region cell celltype type cluster disease phenotype visit time"
+    ),
 }
 
 
@@ -69,6 +76,8 @@ def topic_of(heading: str, levels: Sequence[str]) -> Topic:
     words = [word for word in words_of(heading) if word not in _FILLERS]
     if handling := _handling(words, levels):
         return handling
+    if _TALLY.fullmatch(" ".join(words_of(heading))):
+        return "remark"
     if any(map(_REPLICATE.fullmatch, words)):
         return "replicate"
     if (named := set(words) - _SUBJECT_QUALIFIERS) and named <= _SUBJECTS and not has_control(levels):
@@ -82,13 +91,17 @@ def topic_of(heading: str, levels: Sequence[str]) -> Topic:
 def only_numbers_things(heading: str) -> bool:
     """Whether numbers under this heading are names, as under "Mouse_ID" or "Number"."""
     words = words_of(heading)
-    return bool(words) and (words[-1] in ("id", "barcode") or set(words) <= _FILLERS | {"index", "row", "order"})
+    return bool(words) and (
+        words[-1] in ("id", "barcode") or set(words) <= _FILLERS | {"index", "row", "order"}
+    )
 
 
 def _handling(words: list[str], levels: Sequence[str]) -> Topic:
     if levels and all(_TECHNIQUE.fullmatch(level.lower()) for level in levels):
         return "handling"
-    if has_control(levels) or any(_OF_BIOLOGY.fullmatch(word) for level in levels for word in words_of(level)):
+    if has_control(levels) or any(
+        _OF_BIOLOGY.fullmatch(word) for level in levels for word in words_of(level)
+    ):
         return ""
     if words and (words[-1].endswith("batch") or (words[0] == "batch" and are_serial(levels))):
         return "handling"

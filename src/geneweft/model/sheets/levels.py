@@ -49,7 +49,9 @@ def is_control(level: str) -> bool:
 
 def speak_of_treatment(levels: Iterable[str]) -> bool:
     """Whether the levels say that somebody did something to the samples."""
-    found = [{w for w in words_of(level) if _UNTREATED.fullmatch(w) or _TREATED.fullmatch(w)} for level in levels]
+    found = [
+        {w for w in words_of(level) if _UNTREATED.fullmatch(w) or _TREATED.fullmatch(w)} for level in levels
+    ]
     return any(words != found[0] for words in found)
 
 

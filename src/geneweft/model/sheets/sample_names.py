@@ -8,18 +8,27 @@ from os.path import commonprefix
 import numpy as np
 import pandas as pd
 
-from .courses import courses_in_names
+from .column_types import typed_column
+from .courses import times_in_names
 from .levels import has_control
 from .times import UNIT_AFTER, UNIT_BEFORE
 
 NUMBERED, REPLICATE, SUBJECT = "number", "replicate", "subject"
 
 _ILLUMINA = re.compile(r"(_S\d+)?_L00\d(_R[12])?(_001)?$|(?<=\d)_S\d+$")
-_REPLICATE = re.compile(r"(?:(?<![a-z])(?:bio(?:logical)?.?)?rep(?:l|licate)?[ ._-]?|(?<![a-z])b?r|(?-i:Rep))(\d+)(?![a-z\d])", re.I)
+_REPLICATE = re.compile(
+    r"(?:(?<![a-z])(?:bio(?:logical)?.?)?rep(?:l|licate)?[ ._-]?|(?<![a-z])b?r|(?-i:Rep))(\d+)(?![a-z\d])",
+    re.I,
+)
 _SUBJECT = re.compile(r"(?<![a-z\d])(?:p|pt|pat|patient|donor|subj|subject|ind|pair)[ ._-]?(\d+)(?!\d)", re.I)
 _LAST_LETTER = re.compile(r"[ ._-]([a-h])$", re.I)
 _NUMBER = re.compile(r"\d+")
-_TOKEN = re.compile(r"(?:(?<![^ _])-)?\d+\.\d+[^\W_]*|(?:(?<![^ _])-(?=\d))?[^\W_]+(?:[+-]/[+-]|\+|-(?![^ _]))?|\+")
+_TOKEN = re.compile(
+    r"(?:(?<![^ _])-)?\d+\.\d+[^\W_]*|(?:(?<![^ _])-(?=\d))?[^\W_]+(?:[+-]/[+-]|\+|-(?![^ _]))?|\+"
+)
+_PARTED_TIME = re.compile(
+    r"(?:(?<=day)|(?<=week)|(?<=time)) (?=\d)|(?<=\d) (?=(?:min|h|hr|hour|day|week)s?\b)", re.I
+)
 _WELL = re.compile(r"[A-P]\d\d?")
 _MOST_WELLS = 36  # A1 to F6 may be six groups of six; more are a plate
 
@@ -41,20 +50,26 @@ def sheet_from_names(names: Sequence[str]) -> dict[str, list[str]]:
     rests = [_ILLUMINA.sub("", name) for name in names]
     if len(set(rests)) < len(set(names)):  # the lanes of one library
         sheet[SUBJECT] = rests
-    courses = courses_in_names(rests)
-    if sum(len(course.columns) for course in courses) == len(names):
-        sheet["time"], rests = [""] * len(names), list(rests)
-        for course in courses:
-            for at, time in zip(course.columns, course.times, strict=True):
-                sheet["time"][at], rests[at] = f"{time:g} {course.unit}".strip(), course.name
-    elif courses and not _are_replicated(_cut(rests, [_last_number(name) for name in rests])[1], least=0.9):
-        return {}
-    elif any(not course.unit for course in courses):
-        return {}
     subjects = [_SUBJECT.search(rest) for rest in rests]
     if all(subjects) and _name_subjects([match for match in subjects if match]):
         sheet[SUBJECT], rests = _cut(rests, subjects, whole=True)
-    return _groups_and_numbers(rests, sheet.get("time")) | sheet
+    timed = times_in_names(rests)
+    if len(timed) == len(names):
+        sheet["time"], rests = ([timed[at][part] for at in range(len(names))] for part in (0, 1))
+    elif timed and not (all(map(_REPLICATE.search, rests)) or _end_in_counts(rests)):
+        return sheet  # several courses and odd samples, as in a compendium
+    found = _groups_and_numbers(rests, sheet.get("time")) or (_factors(rests) if SUBJECT in sheet else {})
+    times = [
+        name
+        for name in found
+        if "time" not in sheet and typed_column(name, pd.Series(found[name])).type == "time"
+    ]
+    return {"time" if name in times[:1] else name: cells for name, cells in found.items()} | sheet
+
+
+def _end_in_counts(names: list[str]) -> bool:
+    numbers = _cut(names, [_last_number(name) for name in names])[0]
+    return all(numbers) and _count(numbers)
 
 
 def _without_paths(names: Sequence[str]) -> list[str]:
@@ -79,7 +94,9 @@ def _groups_and_numbers(names: list[str], times: list[str] | None) -> dict[str, 
         return _factors(stems) | {REPLICATE: numbers}
     for matches in ([_LAST_LETTER.search(name) for name in names], [_last_number(name) for name in names]):
         numbers, stems = _cut(names, matches)
-        groups = stems if times is None else [f"{stem} {time}" for stem, time in zip(stems, times, strict=True)]
+        groups = (
+            stems if times is None else [f"{stem} {time}" for stem, time in zip(stems, times, strict=True)]
+        )
         # R leaves the first of several equal names without a number.
         if numbers.count("") > len(set(stems)) or len(set(numbers)) < 2 or not _are_replicated(groups):
             continue
@@ -95,7 +112,11 @@ def _last_number(name: str) -> re.Match[str] | None:
     """The last number that is no time."""
     text = name.lower()
     numbers = _NUMBER.finditer(text)
-    free = [m for m in numbers if not UNIT_AFTER.match(text, m.end()) and not UNIT_BEFORE.search(text[: m.start()])]
+    free = [
+        m
+        for m in numbers
+        if not UNIT_AFTER.match(text, m.end()) and not UNIT_BEFORE.search(text[: m.start()])
+    ]
     return free[-1] if free else None
 
 
@@ -105,7 +126,7 @@ def _cut(
     """What was matched in each name, and the rest of it."""
     found = [(match[0 if whole else match.lastindex or 0] if match else "") for match in matches]
     rests = [
-        f"{name[: match.start()].removesuffix('-')} {name[match.end() :]}" if match else name
+        name[: match.start()].removesuffix("-") + name[match.end() :] if match else name
         for name, match in zip(names, matches, strict=True)
     ]
     return found, [" ".join(_TOKEN.findall(rest)) for rest in rests]
@@ -117,7 +138,9 @@ def _are_replicated(groups: Sequence[str], least: float = 0.75) -> bool:
 
 def _count(numbers: list[str]) -> bool:
     """Whether the numbers count samples, within groups or through them all, give or take those that failed."""
-    values = {int(number) if number.isdecimal() else ord(number.lower()) - ord("a") for number in numbers if number}
+    values = {
+        int(number) if number.isdecimal() else ord(number.lower()) - ord("a") for number in numbers if number
+    }
     return max(values) <= 1.5 * len(values) + 1
 
 
@@ -127,6 +150,7 @@ def _differ_in_words(stems: list[str]) -> bool:
 
 def _factors(stems: list[str]) -> dict[str, list[str]]:
     """One column for each part of the names if the parts are fully crossed, and else one for them all."""
+    stems = [_PARTED_TIME.sub("", stem) for stem in stems]
     spelling: dict[str, str] = {}
     for stem in sorted(stems):
         for token in _TOKEN.findall(stem):
@@ -135,7 +159,9 @@ def _factors(stems: list[str]) -> dict[str, list[str]]:
     if len({len(row) for row in rows}) == 1:
         parts = [part for part in zip(*rows, strict=True) if 1 < len(set(part)) <= 0.75 * len(rows)]
         rows = [list(row) for row in zip(*parts, strict=True)]
-        if len(parts) > 1 and len(set(map(tuple, rows))) == np.prod([float(len(set(part))) for part in parts]):
+        if len(parts) > 1 and len(set(map(tuple, rows))) == np.prod(
+            [float(len(set(part))) for part in parts]
+        ):
             return {f"group {number}": list(part) for number, part in enumerate(parts, 1)}
     groups = [" ".join(row) for row in rows]
     return {"group": groups} if pd.Series(groups).nunique() > 1 and all(groups) else {}

@@ -19,7 +19,7 @@ UNIT_AFTER = re.compile(rf"[ ._-]*{_UNIT}(?![a-z])")
 UNIT_BEFORE = re.compile(
     r"(?<![a-z])(?:(?P<h>hour|zt)|(?P<d>day)|(?P<weeks>week|wk)|(?P<months>month)|time(?:.?point)?)[ ._-]*$"
 )
-_CELL = re.compile(r"([a-z _.]*?(?:(?<=[a-z]{3})-)?)(-|−|minus ?|\+)?(\d+(?:[.,]\d+)?)([a-z ._']*)")
+_CELL = re.compile(r"([a-z _.]*?(?:(?<=[a-z]{3})-)?)(-|−|minus ?|\+)?(\d+(?:[.,]\d+)?)([a-z ._'-]*)")
 _LETTER_UNITS = {"d": "d", "w": "weeks", "h": "h", "ct": "h", "t": "", "tp": ""}
 _TIME_WORDS = {"time", "times", "timepoint", "timepoints", "tp", "zt"}
 _BESIDE_TIME = {"point", "points", "in", "of", "post", "after", "since", "sampling", "harvest", "collection"}

@@ -75,7 +75,12 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
         if rank in (_MATERIAL, _OTHER) and has_control(column.levels) and not is_answer:
             rank = _CONTROLLED
         found.append((rank, column))
-    return sorted(found, key=lambda one: (one[0], len(one[1].levels), max(map(len, one[1].levels))))
+    return sorted(found, key=lambda one: (one[0], len(one[1].levels), *_unreadability(one[1].levels)))
+
+
+def _unreadability(levels: tuple[str, ...]) -> tuple[bool, int]:
+    """Of columns that say the same, short words are the best to read."""
+    return are_serial(levels), max(map(len, levels))
 
 
 def _with_blank_controls(sheet: Sheet, column: Column, taken: list[Column]) -> Column:
@@ -102,7 +107,10 @@ def find_subjects(sheet: Sheet) -> None:
         column = sheet.columns[name]
         if column.type != "category" or np.isnan(column.values).any():
             continue
-        once_in_each = has_conditions and sizes_of(sheet.joint([*sheet.with_role("condition", "time"), column])).max(initial=0) == 1
+        once_in_each = (
+            has_conditions
+            and sizes_of(sheet.joint([*sheet.with_role("condition", "time"), column])).max(initial=0) == 1
+        )
         numbered = _numbers_subjects(column) and sheet.topics[name] == ""
         small = typical_size(column.codes) <= len(column.levels)
         if (once_in_each and are_replicated(groups) and are_replicated(column.codes)) or (numbered and small):
@@ -115,7 +123,9 @@ def find_subjects(sheet: Sheet) -> None:
         if sizes_of(block.codes).max() > 1 and not (has_conditions and lies_within(groups, block.codes))
     ]
     if blocks:
-        sheet.settle(max(blocks, key=lambda block: (sheet.topics[block.name] == "subject", len(block.levels))))
+        sheet.settle(
+            max(blocks, key=lambda block: (sheet.topics[block.name] == "subject", len(block.levels)))
+        )
     elif has_conditions:
         _find_technical_replicates(sheet)
 

@@ -67,7 +67,9 @@ class Evidence:
 
 def residuals(values: np.ndarray, factors: Sequence[np.ndarray]) -> tuple[np.ndarray, int]:
     """What the factors leave unexplained in each column of `values`, and the rank of their model."""
-    largest, *others = sorted((np.unique(codes, return_inverse=True)[1] for codes in factors), key=np.max)[::-1]
+    largest, *others = sorted((np.unique(codes, return_inverse=True)[1] for codes in factors), key=np.max)[
+        ::-1
+    ]
     sizes = np.bincount(largest)
 
     def within(columns: np.ndarray) -> np.ndarray:

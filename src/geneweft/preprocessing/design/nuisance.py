@@ -14,7 +14,7 @@ def mark_handling(sheet: Sheet) -> None:
     batches = [sheet.columns[name].codes for name in sheet.open("handling")]
     for name in sheet.open("maybe handling"):
         if any(are_replicated(codes) and lies_within(sheet.columns[name].codes, codes) for codes in batches):
-            sheet.topics[name] = "handling"
+            sheet.settle(replace(sheet.levels(name, "batch"), role="none"))
 
 
 def find_batches(sheet: Sheet, evidence: Evidence) -> list[str]:
@@ -42,7 +42,9 @@ def find_batches(sheet: Sheet, evidence: Evidence) -> list[str]:
 
 def find_further_blocks(sheet: Sheet, evidence: Evidence) -> None:
     """Replicates' numbers, litters, sex and the like are blocks only if the values show them."""
-    for name in sheet.open("replicate", "household", "subject", "line", "person", "material", "treatment", ""):
+    for name in sheet.open(
+        "replicate", "household", "subject", "line", "person", "material", "treatment", ""
+    ):
         topic = sheet.topics[name]
         if sheet.columns[name].type != "category" and topic not in ("replicate", "household"):
             continue
@@ -60,7 +62,9 @@ def is_confounded(sheet: Sheet, column: Column) -> bool:
 def _model(sheet: Sheet, without: list[Column] | None = None) -> list[np.ndarray]:
     """The factors so far. Subjects that lie within conditions, or are a cohort's, get no effect each."""
     groups = sheet.groups
-    blocks = [block for block in sheet.with_role("block") if groups.max() > 0 and not is_confounded(sheet, block)]
+    blocks = [
+        block for block in sheet.with_role("block") if groups.max() > 0 and not is_confounded(sheet, block)
+    ]
     others = [column for column in (*blocks, *sheet.with_role("batch")) if column not in (without or ())]
     if not are_replicated(groups):  # a smooth course or main effects stand in for the groups
         groups = np.minimum(groups, 0)

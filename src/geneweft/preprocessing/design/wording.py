@@ -27,12 +27,19 @@ def describe(design: Design, from_names: bool) -> tuple[str, ...]:
         courses = f"time courses {describe_series(design.courses)}" if design.courses else ""
         first = f"Read as a series of {n_samples} without replicates"
         first += f": {factors or courses}." if factors or courses else "."
-    parts = [_are(design.with_role("block"), "block", "blocks"), _are(design.with_role("batch"), "batch", "batches")]
+    parts = [
+        _are(design.with_role("block"), "block", "blocks"),
+        _are(design.with_role("batch"), "batch", "batches"),
+    ]
     if (survival := design.survival) is not None and survival.events is not None:
-        parts.append(f"{survival.name} is a censored time with {counted(int(np.nansum(survival.events)), 'event')}")
+        parts.append(
+            f"{survival.name} is a censored time with {counted(int(np.nansum(survival.events)), 'event')}"
+        )
     sentences = [first, f"The column {'; '.join(filter(None, parts))}." if any(parts) else ""]
     if design.kind == "experiment" and (groups < 0).any():
-        sentences.append(f"No condition is given for {some_of(design.samples[groups < 0])}: left out of the tests.")
+        sentences.append(
+            f"No condition is given for {some_of(design.samples[groups < 0])}: left out of the tests."
+        )
     return tuple(filter(None, sentences))
 
 
@@ -47,7 +54,9 @@ def confounding(design: Design, names: Sequence[str]) -> str:
 def _with_levels(column: Column) -> str:
     if column.role == "time" and len(column.levels) > 2:
         low, high = np.nanmin(column.values), np.nanmax(column.values)
-        return f"{column.name} ({len(column.levels)} times from {low:g} to {f'{high:g} {column.unit}'.strip()})"
+        return (
+            f"{column.name} ({len(column.levels)} times from {low:g} to {f'{high:g} {column.unit}'.strip()})"
+        )
     return f"{column.name} ({some_of(column.levels)})"
 
 
