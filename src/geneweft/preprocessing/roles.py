@@ -146,7 +146,7 @@ def _pair_survival(sheet: Sheet, survival: tuple[str, str] | None, spoken_for: s
 def _add_names(sheet: Sheet, expression: Expression) -> set[str]:
     """Add what the samples' names, or GEO's titles, say and the sheet does not. Returns the new headings."""
     found = sheet_from_names(list(map(str, expression.samples)))
-    if not found.keys() - {NUMBERED} and "title" in sheet.cells:
+    if not found.keys() - _TOPICS_IN_NAMES.keys() and "title" in sheet.cells:
         found = sheet_from_names(list(map(str, sheet.cells["title"])))
     named = Sheet(sheet.n_samples)
     named.add({name: cells for name, cells in found.items() if name not in (NUMBERED, REPLICATE, SUBJECT)})
