@@ -1,0 +1,107 @@
+"""Volcano and MA plots, and a map of the gene sets that move."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...model.charts import Chart, Layer, Panel
+from ...model.identifiers import id_order
+
+if TYPE_CHECKING:
+    from .gene_table import Differential
+
+_MOST_PANELS = 4
+_N_LABELS = 10
+_GRID = 90
+_MOST_SETS = 25
+_GROUPS = {"up": 4, "down": 1, "not called": 0}
+
+
+def gene_charts(result: "Differential") -> list[Chart]:
+    """For the contrasts that call the most genes."""
+    signed = result.summary[result.summary["up"].notna()]
+    shown = signed.nlargest(_MOST_PANELS, "called").sort_index()["test"].tolist()
+    if not shown:
+        return []
+    volcanoes, mas = [], []
+    for test in shown:
+        genes = _genes(result, test)
+        change, height = genes.pop("change"), -np.log10(genes.pop("p").clip(lower=1e-300))
+        mean, bar = genes.pop("mean"), height[genes["group"] != "not called"].nsmallest(1).tolist()
+        points = _points(genes.assign(x=change, y=height))
+        volcanoes.append(Panel(points, test, "log2 fold change", "−log10 p", y_guides=tuple(bar)))
+        points = _points(genes.assign(x=mean, y=change))
+        mas.append(Panel(points, test, "mean log2 expression", "log2 fold change", y_guides=(0,)))
+    caption = f"Coloured genes are called at FDR {result.max_fdr:g}. Of genes that overlap, one is drawn."
+    if len(signed) > len(shown):
+        caption += f" These are the {len(shown)} of {len(signed)} contrasts that call the most."
+    return [
+        Chart("volcano", "Size and certainty of each change", tuple(volcanoes), caption, _GROUPS),
+        Chart("ma", "Change against expression", tuple(mas), caption, _GROUPS),
+    ]
+
+
+def _genes(result: "Differential", test: str) -> pd.DataFrame:
+    """The best first."""
+    change, called = result.log2_fold_change[test].to_numpy(), result.fdr[test].to_numpy() <= result.max_fdr
+    genes = pd.DataFrame(
+        {
+            "gene": result.p.index,
+            "group": np.where(called, np.where(change > 0, "up", "down"), "not called"),
+            "change": change,
+            "p": result.p[test].to_numpy(),
+            "mean": result.genes["mean"].to_numpy(),
+            "label": "",
+        }
+    )
+    by_id = id_order(result.p.index)
+    order = by_id[np.argsort(genes["p"].to_numpy()[by_id], kind="stable")]
+    best = order[: min(_N_LABELS, called.sum())]
+    symbols = result.genes["symbol"].to_numpy()[best] if "symbol" in result.genes else [""] * len(best)
+    genes.loc[best, "label"] = [
+        symbol or str(gene) for symbol, gene in zip(symbols, result.p.index[best], strict=True)
+    ]
+    return genes.iloc[order].dropna(subset="p")
+
+
+def _points(genes: pd.DataFrame) -> tuple[Layer, ...]:
+    """One gene of each colour for each cell of a grid, as a page cannot hold them all."""
+    cells = {axis: (genes[axis] * _GRID / (np.ptp(genes[axis]) or 1)).round() for axis in ("x", "y")}
+    genes = genes[~pd.DataFrame({**cells, "group": genes["group"]}).duplicated() | (genes["label"] != "")]
+    called = genes["group"] != "not called"
+    layers = Layer("points", genes[~called].drop(columns="label"), faint=True), Layer("points", genes[called])
+    return tuple(layer for layer in layers if len(layer.data))
+
+
+def set_charts(gsea: pd.DataFrame) -> list[Chart]:
+    if gsea.empty or not (gsea["fdr"] <= 0.05).any():
+        return []
+    found = gsea[gsea["fdr"] <= 0.05]
+    # Each contrast and direction in turn names its best sets.
+    turn = found.groupby(["test", found["nes"] > 0], sort=False).cumcount()
+    best = (
+        found.assign(turn=turn)
+        .sort_values(["turn", "p"], kind="stable")
+        .drop_duplicates("term")
+        .head(_MOST_SETS)
+    )
+    best = best.sort_values("nes", ascending=False, kind="stable")
+    tests, cells = pd.Index(gsea["test"].unique()), gsea[gsea["term"].isin(best["term"])]
+    marks = pd.DataFrame(
+        {
+            "x": tests.get_indexer(cells["test"]),
+            "y": pd.Index(best["term"]).get_indexer(cells["term"]),
+            "value": cells["nes"].to_numpy(),
+            "label": np.where(cells["fdr"] <= 0.05, "•", ""),
+            "fdr": cells["fdr"].to_numpy(),
+        }
+    )
+    panel = Panel(
+        (Layer("cells", marks, limit=3),),
+        x_ticks=dict(enumerate(tests)),
+        y_ticks=dict(enumerate(best["name"])),
+        y_limits=(len(best) - 0.5, -0.5),
+    )
+    caption = "The best sets of each contrast, by their normalised enrichment score. A dot marks FDR 0.05."
+    return [Chart("contrast_gsea", "Gene sets that move", (panel,), caption, value_label="NES")]

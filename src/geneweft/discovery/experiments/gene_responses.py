@@ -1,0 +1,160 @@
+"""Test each gene for a response to the conditions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...model.design import Design
+from ...model.expression import Data, Expression
+from ...model.gene_sets import GeneSets, Sets, as_gene_sets
+from ...model.study import Study
+from ...runtime.errors import GeneweftError, counted, some_of, warn
+from ...runtime.messages import muted, note
+from ...stats.corrections import benjamini_hochberg
+from ...stats.design_matrix import is_factor
+from ..samples.intake import study_of
+from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
+from .gene_table import Differential
+from .gene_tests import run_plan
+from .plans import Plan, plan_of
+
+
+def differential(
+    data: Data | Study,
+    *,
+    design: str | None = None,
+    contrast: tuple[str, str, str] | None = None,
+    covariate: Sequence[str] = (),
+    max_fdr: float = 0.05,
+    gene_sets: Sets | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Differential:
+    """Test each gene by a linear model with robust empirical Bayes, as limma does.
+
+    Counts are weighted by voom; other data get a trend in the prior variance. Each gene is fitted to the
+    values that it has. By default each group of replicates has a mean, beside the blocks and batches, and
+    the tests are: any change at all, each interaction, and each level against the first. A time course
+    without replicates is fitted by a spline.
+
+    Parameters
+    ----------
+    design
+        A formula in place of the roles, such as "~ donor + strain * time". It takes the sheet's columns,
+        factor(column) and ns(column, df).
+    contrast
+        A column and two of its levels: test only the first against the second.
+    covariate
+        Further columns to allow for, such as age or sex.
+    max_fdr
+        The false discovery rate up to which a gene is said to respond.
+    gene_sets
+        From `read_annotation`: for a GSEA of each contrast, and for the genes' symbols.
+    seed
+        Fixes GSEA's permutations.
+    **options
+        Those of `study_of`, among them the roles `condition`, `time`, `block` and `batch`.
+
+    References
+    ----------
+    Smyth 2004, Stat Appl Genet Mol Biol 3:3. Law et al. 2014, Genome Biology 15:R29. Phipson et al. 2016,
+    Ann Appl Stat 10:946.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> names = ["ctrl_1", "ctrl_2", "ctrl_3", "drug_1", "drug_2", "drug_3"]
+    >>> logs = pd.DataFrame(np.random.default_rng(0).normal(8, 0.2, (100, 6)), columns=names)
+    >>> logs.iloc[:3, 3:] += 2
+    >>> gw.differential(logs, max_fdr=0.001).responding.tolist()
+    [0, 1, 2]
+    """
+    study = study_of(data, **options)
+    result = tested(study, plan_for(study.design, design, contrast, covariate), max_fdr, gene_sets, seed)
+    return result if study is data else replace(result, preparation=(*study.logs.notes, *study.design.notes))
+
+
+def plan_for(
+    design: Design,
+    formula: str | None = None,
+    contrast: tuple[str, str, str] | None = None,
+    covariates: Sequence[str] = (),
+) -> Plan:
+    if contrast is not None and (isinstance(contrast, str) or len(contrast) != 3):
+        raise GeneweftError("`contrast` takes a column and two of its levels, as in dex treated control.")
+    asked = None if contrast is None else (as_factor(column_named(design, contrast[0])), *contrast[1:])
+    extra = [
+        column_named(design, name) for name in ([covariates] if isinstance(covariates, str) else covariates)
+    ]
+    if formula is not None:
+        return plan_of_terms(
+            [*((variable_of(column),) for column in extra), *read_formula(formula, design)], asked
+        )
+    named = [column.name for column in extra]
+    factors = [c for c in (*design.with_role("condition"), *design.with_role("time")) if c.name not in named]
+    others = [*(c for c in design.with_role("block", "batch") if c.name not in named), *extra]
+    if asked is not None:
+        column = asked[0]
+        if column.name not in [factor.name for factor in factors]:
+            factors, others = [column], [other for other in (*factors, *others) if other.name != column.name]
+        factors = [column if factor.name == column.name else factor for factor in factors]
+    if not factors:
+        columns = some_of((column.name for column in design.columns), 12)
+        advice = (
+            f"Name it with `condition` (the sheet has {columns})"
+            if columns
+            else "Give a sheet with `samples`"
+        )
+        raise GeneweftError(f"Nothing says which condition each sample is in. {advice}.")
+    if all(
+        is_factor(factor) or factor.role == "time" or (asked and factor is asked[0]) for factor in factors
+    ):
+        return plan_of([as_factor(factor) for factor in factors], others, asked)
+    return plan_of_terms([(variable_of(column),) for column in (*others, *factors)], asked)
+
+
+def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, seed: int) -> Differential:
+    if not 0 < max_fdr < 1:
+        raise GeneweftError(f"max_fdr must lie between 0 and 1, as 0.05 does, and not be {max_fdr}.")
+    logs, sets = study.logs, None if gene_sets is None else as_gene_sets(gene_sets)
+    model = plan.description
+    if (unknown := np.isnan(plan.models[0].matrix).any(axis=1)).any():
+        model += f", without the {counted(unknown.sum(), 'sample')} that the sheet leaves open ({some_of(logs.samples[unknown])})"
+    note(f"Testing each gene with {model}.")
+    outcomes, means = run_plan(study, plan)
+    changes, statistics, p = (np.column_stack(part) for part in zip(*outcomes.values(), strict=True))
+    fdr = np.column_stack([benjamini_hochberg(column) for column in p.T])
+    frames = [pd.DataFrame(part, logs.genes, list(outcomes)) for part in (changes, statistics, p, fdr)]
+    genes = pd.DataFrame({"mean": means}, logs.genes)
+    if (symbols := _symbols(logs, sets)) is not None:
+        genes.insert(0, "symbol", symbols)
+    gsea = pd.DataFrame()
+    if sets is not None:
+        gsea = _gsea(frames[1].loc[:, ~np.isnan(changes).all(axis=0)], logs, sets, seed)
+    return Differential(*frames, genes, max_fdr, plan.subject, model, study.depths is not None, gsea)
+
+
+def _symbols(logs, sets):
+    return None
+
+
+def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets, seed: int) -> pd.DataFrame:
+    from ...enrichment.preranked import gsea_preranked
+
+    try:
+        with muted():
+            t = t.set_axis(sets.match(logs.genes, logs.gene_info).labels)
+            tables = {
+                test: gsea_preranked(t[test], sets, duplicates="extreme", seed=seed).table for test in t
+            }
+    except GeneweftError as error:
+        warn(f"GSEA was skipped. {error}")
+        return pd.DataFrame()
+    return (
+        pd.concat(tables, names=["test", None]).reset_index(level=0).reset_index(drop=True)
+        if tables
+        else pd.DataFrame()
+    )

@@ -1,0 +1,81 @@
+"""Fit a plan's models to every gene, and make its tests."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.study import Study
+from ...runtime.blas import serial_blas
+from ...runtime.errors import GeneweftError, counted
+from ...runtime.parallel import on_threads
+from ...stats.contrasts import f_test, t_tests
+from ...stats.empirical_bayes import moderate
+from ...stats.linear_model import fit_model, orthonormal
+from ...stats.moments import group_moments
+from ...stats.voom import voom
+from .plans import Model, Plan
+
+
+class Outcome(NamedTuple):
+    """One test of every gene. An F test has no fold change."""
+
+    log2_fold_change: np.ndarray
+    statistic: np.ndarray
+    p: np.ndarray
+
+
+@serial_blas()
+def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
+    """The outcome of each test, the leading one first, and each gene's mean."""
+    first = plan.models[0]
+    used = ~np.isnan(first.matrix).any(axis=1)
+    columns = slice(None) if used.all() else used
+    if orthonormal(first.matrix[used])[0].shape[1] >= used.sum():
+        raise GeneweftError(
+            f"With {plan.description}, the {counted(used.sum(), 'sample')} leave nothing to show the noise. "
+            "Tests need more replicates, or fewer terms."
+        )
+    if study.depths is None:
+        values, weights = study.logs.values[:, columns], None
+    else:
+        values, weights = voom(study.reads(slice(None))[:, columns], study.depths[used], first.matrix[used])
+    outcomes, parts = {}, []
+    for model in plan.models:
+        if model.tests:
+            own, means = _test(values, weights, model._replace(matrix=model.matrix[used]))
+            outcomes |= own
+            parts.append([outcome.p for outcome in own.values()])
+    if plan.leading not in outcomes:
+        nothing = np.full(len(values), np.nan)
+        outcomes[plan.leading] = Outcome(nothing, nothing, _simes([_simes(part) for part in parts]))
+    return {plan.leading: outcomes[plan.leading]} | outcomes, means
+
+
+def _test(
+    values: np.ndarray, weights: np.ndarray | None, model: Model
+) -> tuple[dict[str, Outcome], np.ndarray]:
+    matrix = model.matrix
+    if model.pools is not None:
+        matrix, values = (group_moments(part, model.pools).means for part in (matrix.T, values))
+        matrix, weights = matrix.T, None if weights is None else group_moments(weights, model.pools).means
+    contrasts, places = np.unique(np.concatenate(list(model.tests.values())), axis=0, return_inverse=True)
+    fit = fit_model(values, matrix, contrasts, weights)
+    noise = moderate(
+        fit.variances, np.minimum(fit.freedom, model.most_freedom), fit.means if weights is None else None
+    )
+
+    def test(which: np.ndarray) -> Outcome:
+        if len(which) > 1:
+            return Outcome(np.full(len(values), np.nan), *f_test(fit, noise, which))
+        return Outcome(fit.effects[:, which[0]], *(part[:, 0] for part in t_tests(fit, noise, which)))
+
+    ends = np.cumsum([len(rows) for rows in model.tests.values()])
+    return dict(
+        zip(model.tests, on_threads(test, np.split(places.ravel(), ends[:-1])), strict=True)
+    ), fit.means
+
+
+def _simes(p: list[np.ndarray]) -> np.ndarray:
+    """One p-value for whether any of several tests holds an effect (Simes 1986)."""
+    rising = np.sort(p, axis=0)
+    return np.fmin.reduce(rising * (~np.isnan(rising)).sum(axis=0) / np.arange(1, len(p) + 1)[:, None])

@@ -1,0 +1,75 @@
+"""A panel for each pattern, with the conditions overlaid."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ...model.charts import Chart, Layer, Panel
+from ...runtime.errors import counted
+from .layout import Layout
+
+_MOST_TICKS = 12
+
+
+def course_table(courses: np.ndarray, labels: np.ndarray, layout: Layout) -> pd.DataFrame:
+    """The quartiles of each pattern's genes in each group, in log2 about each gene's mean."""
+    levels = {
+        factor.name: np.array(factor.levels, dtype=object)[codes]
+        for factor, codes in zip(layout.factors, layout.groups.T, strict=True)
+    }
+    tables = []
+    for cluster in range(1, labels.max(initial=0) + 1):
+        low, median, high = np.quantile(courses[labels == cluster], [0.25, 0.5, 0.75], axis=0)
+        tables.append(pd.DataFrame(levels | {"cluster": cluster, "median": median, "q25": low, "q75": high}))
+    return (
+        pd.concat(tables, ignore_index=True)[["cluster", *levels, "median", "q25", "q75"]]
+        if tables
+        else pd.DataFrame()
+    )
+
+
+def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str], sizes: pd.Series) -> Chart:
+    """Time, or else the factor with most levels, runs along x; each setting of the others has a colour."""
+    n_levels = [len(factor.levels) for factor in layout.factors]
+    along = int(np.argmax(n_levels)) if layout.course is None else layout.course
+    factor, places = layout.factors[along], layout.places(along)
+    ticks = dict(zip(places.tolist(), np.array(factor.levels)[layout.groups[:, along]].tolist(), strict=True))
+    settings = [layout.name(group, without=along) for group in range(len(places))]
+    keys = list(dict.fromkeys(settings))
+    if layout.course is None:
+        codes = layout.groups[:, along]
+        ticks = {float(code): factor.levels[code] for code in codes}
+        places = codes + (
+            np.array([keys.index(setting) for setting in settings]) - (len(keys) - 1) / 2
+        ) * 0.5 / len(keys)
+    panels = []
+    for cluster, course in courses.groupby("cluster"):
+        marks = pd.DataFrame({"x": places, "y": course["median"].to_numpy()})
+        marks = marks.assign(group=settings) if len(keys) > 1 else marks
+        spread = marks.assign(y=course["q25"].to_numpy(), y2=course["q75"].to_numpy())
+        layers = (
+            (Layer("segments", spread.assign(x2=places)), Layer("points", marks))
+            if layout.course is None
+            else (Layer("band", spread, faint=True), Layer("lines", marks), Layer("points", marks))
+        )
+        panels.append(
+            Panel(
+                layers,
+                f"{cluster}: {names[cluster]} ({counted(sizes[cluster], 'gene')})",
+                f"{factor.name} ({factor.unit})" if factor.unit else factor.name,
+                "log2 about the gene's mean",
+                x_ticks=ticks if layout.course is None or len(ticks) <= _MOST_TICKS else None,
+                x_limits=(-0.5, max(ticks) + 0.5) if layout.course is None else None,
+                y_guides=(0,),
+                gene_cluster=cluster,
+            )
+        )
+    caption = "The median and the middle half of each pattern's genes, with blocks and batches taken out."
+    return Chart(
+        "patterns",
+        "Patterns of response",
+        tuple(panels),
+        caption,
+        dict.fromkeys(keys) if len(keys) > 1 else {},
+    )

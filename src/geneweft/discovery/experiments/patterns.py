@@ -1,0 +1,222 @@
+"""The genes that respond, in as many patterns as the replicates can tell apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...model.charts import Chart
+from ...model.expression import Data
+from ...model.identifiers import find_ids, id_order
+from ...model.study import Study
+from ...runtime.blas import serial_blas
+from ...runtime.errors import GeneweftError, check_count, counted
+from ..coexpression.eigengene_fit import fit_eigengenes
+from ..coexpression.modules import GeneModules
+from ..samples.intake import study_of
+from .courses import Courses
+from .gene_responses import plan_for, tested
+from .gene_table import Differential
+from .layout import Layout, listed
+from .pattern_charts import course_table, pattern_chart
+from .pattern_names import pattern_names
+from .plans import Plan
+from .shapes import Shapes, find_shapes, unit
+
+_MIN_SIZE = 5
+_N_HUBS = 10
+_NOT_RESPONDING = "does not respond"
+_NOT_LISTED = "not among the genes given"
+_NO_PATTERN = "follows no pattern that enough genes share"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResponsePatterns(GeneModules):
+    """Modules that are shapes of response, each with its name in `names`.
+
+    In `details`, a gene's `membership` is the correlation of its course with its `nearest` pattern, and its
+    `strength` the log2 fold change along that pattern, from the lowest group to the highest.
+
+    Attributes
+    ----------
+    courses
+        The median and quartiles of each pattern in each group, in log2 about the genes' means.
+    layout
+        The groups of replicates.
+    """
+
+    courses: pd.DataFrame = field(default_factory=pd.DataFrame)
+    layout: Layout | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | ({"pattern_courses": self.courses} if self.n_clusters else {})
+
+    def findings(self) -> tuple[str, ...]:
+        return self.notes
+
+    def methods_text(self) -> str:
+        if not self.n_clusters:
+            return ""
+        rate = self.parameters["max_fdr"]
+        return (
+            f"{'The given genes' if rate is None else f'Genes that respond at FDR {rate:g}'} were clustered by "
+            "the shape of their group means, with blocks and batches taken out, by spherical k-means. Patterns "
+            "were joined until independent halves of the data, made by the wild bootstrap of the replicates' "
+            "residuals (Wu 1986), told every pair apart. Stability is the mean Jaccard index under that bootstrap."
+        )
+
+    def references(self) -> tuple[str, ...]:
+        return ("Wu 1986, Ann Stat 14:1261",) if self.n_clusters else ()
+
+    def charts(self) -> list[Chart]:
+        if self.layout is None or not self.n_clusters:
+            return []
+        return [pattern_chart(self.courses, self.layout, self.names, self.sizes)]
+
+    def __repr__(self) -> str:
+        shown = self.table[["cluster", "size", "name", "stability"]].round(2).to_string(index=False)
+        return f"ResponsePatterns: {self.notes[0]}" + f"\n{shown}" * bool(self.n_clusters)
+
+
+def response_patterns(
+    data: Data | Study,
+    *,
+    genes: Sequence[str] | None = None,
+    max_fdr: float = 0.05,
+    min_size: int | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> ResponsePatterns:
+    """Find the genes that respond in an experiment, and group them by the shape of their response.
+
+    Genes are chosen by the first test of `differential`, and clustered on their group means with blocks and
+    batches taken out. Size does not count, so two conditions give just up and down. Patterns that halves of
+    the replicates confuse are joined, and one that may be half false discoveries is dropped.
+
+    Parameters
+    ----------
+    genes
+        Cluster these genes, whether or not they respond.
+    max_fdr
+        The false discovery rate up to which a gene is said to respond.
+    min_size
+        The fewest genes in a pattern: by default 5, or fewer in a small panel.
+    seed
+        Fixes the starts and the bootstrap.
+    **options
+        Those of `study_of`, among them the roles `condition`, `time`, `block` and `batch`.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> names = ["ctrl_1", "ctrl_2", "ctrl_3", "drug_1", "drug_2", "drug_3"]
+    >>> logs = pd.DataFrame(np.random.default_rng(0).normal(8, 0.2, (100, 6)), columns=names)
+    >>> logs.iloc[:30, 3:] += np.repeat([[2], [-2]], [20, 10], axis=0)
+    >>> gw.response_patterns(logs).names
+    {1: 'up in drug', 2: 'down in drug'}
+    """
+    study = study_of(data, **options)
+    plan = plan_for(study.design)
+    return patterns_of(study, plan, tested(study, plan, max_fdr, None, seed), genes, min_size, seed)
+
+
+@serial_blas()
+def patterns_of(
+    study: Study,
+    plan: Plan,
+    tests: Differential,
+    genes: Sequence[str] | None,
+    min_size: int | None,
+    seed: int,
+) -> ResponsePatterns:
+    if plan.layout is None:
+        raise GeneweftError(
+            f"Patterns need groups of replicates, but {plan.subject} is a number of each sample."
+        )
+    ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
+    chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
+    marginal = (p > tests.max_fdr * chosen.mean() / 2) & (genes is None)
+    if min_size is None:
+        min_size = int(np.clip((len(ids) if genes is None else chosen.sum()) // 20, 1, _MIN_SIZE))
+    check_count("min_size", min_size)
+    order = id_order(ids, study.logs.values)
+    rows = order[chosen[order]]
+    courses = Courses(study, plan)
+    shapes = Shapes(
+        np.zeros(len(rows), dtype=np.int64), np.nan, np.empty((0, len(plan.layout.groups))), np.empty(0)
+    )
+    if len(rows) >= min_size:
+        own = courses.values[rows].astype(np.float32)
+        shapes = find_shapes(own, courses.noise(rows, seed), marginal[rows], min_size, seed)
+    labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
+    labels[rows], confidence[rows] = shapes.labels, shapes.confidence
+    details = pd.DataFrame({"pattern": labels, **_places(courses.values, labels, shapes.centres)}, ids)
+    details["confidence"] = confidence
+    left_out = _NOT_RESPONDING if genes is None else _NOT_LISTED
+    details["reason"] = np.where(labels > 0, "", np.where(chosen, _NO_PATTERN, left_out))
+    names = dict(enumerate(pattern_names(shapes.centres, plan.layout), 1))
+    eigengenes = fit_eigengenes(study.adjusted, labels) if names else None
+    table = pd.DataFrame(
+        {
+            "cluster": np.arange(1, len(names) + 1),
+            "size": np.bincount(labels)[1:],
+            "pattern": np.arange(1, len(names) + 1),
+            "stability": shapes.stability,
+            "name": list(names.values()),
+            "hubs": [_strongest(details, tests.genes, order[labels[order] == cluster]) for cluster in names],
+        }
+    )
+    return ResponsePatterns(
+        pd.Series(labels, ids),
+        "response_patterns",
+        details,
+        parameters={"max_fdr": tests.max_fdr if genes is None else None, "min_size": min_size, "seed": seed},
+        names=names,
+        table=table,
+        notes=(_finding(table, len(rows), tests, genes is not None),),
+        eigengenes=eigengenes,
+        courses=course_table(courses.values, labels, plan.layout),
+        layout=plan.layout,
+    )
+
+
+def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
+    return find_ids(study.logs.genes, pd.Index(genes).unique(), "the genes") >= 0
+
+
+def _places(courses: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
+    if not len(centres):
+        return {"nearest": labels, "membership": np.nan, "strength": np.nan}
+    nearest = np.where(labels > 0, labels - 1, (courses @ centres.T).argmax(axis=1))
+    return {
+        "nearest": nearest + 1,
+        "membership": np.einsum("ij,ij->i", unit(courses), centres[nearest]).clip(-1, 1),
+        "strength": np.einsum("ij,ij->i", courses, centres[nearest]) * np.ptp(centres, axis=1)[nearest],
+    }
+
+
+def _strongest(details: pd.DataFrame, genes: pd.DataFrame, members: np.ndarray) -> str:
+    best = members[np.argsort(-details["strength"].to_numpy()[members], kind="stable")[:_N_HUBS]]
+    symbols = genes["symbol"].to_numpy()[best] if "symbol" in genes else [""] * len(best)
+    return ", ".join(symbol or str(gene) for symbol, gene in zip(symbols, genes.index[best], strict=True))
+
+
+def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: bool) -> str:
+    rate, n_tested = f"(FDR {tests.max_fdr:g})", len(tests.genes)
+    if not n_chosen:
+        return f"No gene responds to {tests.subject}: none of {n_tested:,} changes more than its replicates do {rate}."
+    opening = f"{n_chosen:,} of {counted(n_tested, 'gene')} respond{'s' * (n_chosen == 1)} to {tests.subject} {rate}"
+    if given:
+        opening = f"{counted(n_chosen, 'gene')} of your list {'was' if n_chosen == 1 else 'were'} clustered by {tests.subject}"
+    if table.empty:
+        return f"{opening}, but too few and too weakly to form a pattern."
+    sizes = [f"{size:,} {name}" for size, name in zip(table["size"], table["name"], strict=True)]
+    if len(table) <= 2 and all(name.startswith(("up ", "down ")) for name in table["name"]):
+        return f"{opening}: {listed(sizes)}."
+    return f"{opening}, in {counted(len(table), 'pattern')}; the largest {_verb(table['name'].iloc[0])}."
+
+
+def _verb(name: str) -> str:
+    return f"is {name}" if name.startswith(("up ", "down ")) else name

@@ -1,0 +1,219 @@
+"""From the roles of a sheet's columns to linear models, and the tests that answer the usual questions."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.design import Column
+from ...runtime.errors import GeneweftError, counted
+from ...stats.design_matrix import coded, confounders, design_matrix, indicators, is_factor, require_estimable
+from ...stats.linear_model import is_estimable, orthonormal
+from ...stats.smoothing import natural_spline
+from .layout import Layout, is_ordered, level_code, listed
+
+ANY_CHANGE = "any change"
+_MOST_LEVELS_FOR_ALL_PAIRS = 4
+_MOST_CONTRASTS = 60
+_FEWEST_TIMES_FOR_SPLINES = 5
+
+# Rows of contrasts by name: one row makes a t test, and several an F test.
+Tests = dict[str, np.ndarray]
+Contrast = tuple[Column, str, str]
+
+
+class Model(NamedTuple):
+    """Samples with one code in `pools` are averaged before the fit, which keeps at most `most_freedom`."""
+
+    matrix: np.ndarray
+    tests: Tests
+    pools: np.ndarray | None = None
+    most_freedom: float = np.inf
+
+
+class Plan(NamedTuple):
+    """What to fit and to test. A gene responds if the `leading` test calls it.
+
+    `courses` turn the last model's coefficients into group means. Where blocks lie within conditions,
+    `subjects` has each sample's block, and the last model compares the blocks.
+    """
+
+    models: tuple[Model, ...]
+    leading: str
+    subject: str
+    description: str
+    layout: Layout | None = None
+    courses: np.ndarray | None = None
+    subjects: np.ndarray | None = None
+
+
+def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contrast | None = None) -> Plan:
+    """A mean for each group of replicates, or a spline for each time course, beside the `others`."""
+    nuisance = {column.name: _with_gaps_as_levels(column) for column in others}
+    n_samples = len(factors[0].values)
+    layout = Layout.of(factors, ~np.isnan(design_matrix(nuisance, n_samples).matrix).any(axis=1))
+    subject = listed([factor.name for factor in factors])
+    n_groups, used = len(layout.groups), layout.of_samples >= 0
+    smooth = n_groups == used.sum()
+    basis = _splines(layout, subject) if smooth else np.eye(n_groups)
+    means = np.where(used[:, None], basis[layout.of_samples], np.nan)
+
+    def model(terms: dict[str, np.ndarray], tests: Tests) -> Model:
+        matrix = np.column_stack([means, *terms.values()])
+        padding = (0, 0), (0, matrix.shape[1] - basis.shape[1])
+        return Model(matrix, {name: np.pad(rows, padding) for name, rows in tests.items()})
+
+    tests = {name: rows @ basis for name, rows in _questions(layout, contrast, smooth).items()}
+    if smooth:
+        tests = {name: rows if len(rows) == 1 else orthonormal(rows.T)[0].T for name, rows in tests.items()}
+    leading = next(iter(tests))
+    description = f"{'a natural spline for each course' if smooth else 'a mean for each group'} of {subject}"
+    description += f", and terms for {listed(list(nuisance))}" if nuisance else ""
+    whole = model(nuisance, tests)
+    courses = np.pad(basis, ((0, 0), (0, whole.matrix.shape[1] - basis.shape[1])))
+    if _estimable(whole)[leading]:
+        return Plan((_possible(whole),), leading, subject, description, layout, courses)
+
+    hiding = confounders(design_matrix({subject: means, **nuisance}, n_samples), subject)
+    blocks = [column for column in others if column.role == "block" and column.name in hiding]
+    rest = {name: term for name, term in nuisance.items() if name not in [block.name for block in blocks]}
+    across = model(rest, tests)
+    freedom = _rank(whole.matrix) - _rank(across.matrix)
+    if not freedom or not _estimable(across)[leading]:
+        terms = rest if freedom else nuisance
+        for factor in factors:
+            require_estimable(design_matrix({factor.name: coded(factor), **terms}, n_samples), factor.name)
+        require_estimable(design_matrix({subject: means, **terms}, n_samples), subject)
+    subjects = _own_codes(blocks[0])
+    models = _within_and_across(whole, across, layout, subjects, freedom)
+    description += f"; conditions that do not change within a {blocks[0].name} were compared across them"
+    return Plan(models, leading, subject, description, layout, courses[:, : across.matrix.shape[1]], subjects)
+
+
+def _within_and_across(
+    whole: Model, across: Model, layout: Layout, subjects: np.ndarray, freedom: int
+) -> tuple[Model, ...]:
+    """Blocks that lie within conditions, as patients in diseases, are the replicates of those conditions."""
+    used = layout.of_samples >= 0
+    pools = np.unique(np.column_stack([subjects, layout.of_samples])[used], axis=0, return_inverse=True)[1]
+    within = _possible(whole)
+
+    def has_each_subject_once(rows: np.ndarray) -> bool:
+        compared = np.abs(np.nan_to_num(across.matrix[used]) @ rows.T).max(axis=1) > 1e-9
+        return len(set(subjects[used][compared])) == len(set(pools[compared]))
+
+    between = {
+        name: rows
+        for name, rows in _possible(across).tests.items()
+        if name not in within.tests and has_each_subject_once(rows)
+    }
+    across = Model(across.matrix, between, pools.ravel(), freedom)
+    return (within, across) if within.tests else (across,)
+
+
+def _questions(layout: Layout, contrast: Contrast | None, smooth: bool) -> Tests:
+    """Tests of the group means, the leading one first."""
+    means = np.eye(len(layout.groups))
+    if contrast is not None:
+        column, *levels = contrast
+        factor = [factor.name for factor in layout.factors].index(column.name)
+        top, bottom = (level_code(column, level) for level in levels)
+        pairs = _pairs(layout, factor, [(bottom, top)])
+        title = f"{layout.level(factor, top)} vs {layout.level(factor, bottom)}"
+        if not pairs:
+            raise GeneweftError(f"No two groups of samples differ only as {title}, so it cannot be tested.")
+        return pairs if len(pairs) == 1 else {title: np.mean(list(pairs.values()), axis=0), **pairs}
+    tests, pairs = {ANY_CHANGE: means[1:] - means[0]}, {}
+    for factor, column in enumerate(layout.factors):
+        codes = range(len(column.levels))
+        few = len(codes) <= _MOST_LEVELS_FOR_ALL_PAIRS and not is_ordered(column)
+        pairs |= _pairs(layout, factor, list(combinations(codes, 2)) if few else [(0, c) for c in codes[1:]])
+        steps = [means[groups[1:]] - means[groups[0]] for groups in layout.series(factor) if len(groups) > 1]
+        if len(layout.factors) > 1 and len(steps) > 1:
+            tests[f"{ANY_CHANGE} with {column.name}"] = np.concatenate(steps)
+    for first, second in combinations(range(len(layout.factors)), 2):
+        if len(rows := _interaction(layout, first, second)):
+            tests[f"{layout.factors[first].name}:{layout.factors[second].name}"] = rows
+    if len(means) == 2:
+        return pairs or {f"{layout.name(1)} vs {layout.name(0)}": tests[ANY_CHANGE]}
+    return tests if smooth or len(pairs) > _MOST_CONTRASTS else tests | pairs
+
+
+def _pairs(layout: Layout, factor: int, pairs: Sequence[tuple[int, int]]) -> Tests:
+    """Each pair of levels, wherever the other factors have both."""
+    means, tests = np.eye(len(layout.groups)), {}
+    for groups in layout.series(factor):
+        at = dict(zip(layout.groups[groups, factor].tolist(), groups.tolist(), strict=True))
+        for bottom, top in pairs:
+            if bottom in at and top in at:
+                name = f"{layout.level(factor, top)} vs {layout.level(factor, bottom)}"
+                tests[name + layout.where(groups[0], factor)] = means[[at[top]]] - means[[at[bottom]]]
+    return tests
+
+
+def _interaction(layout: Layout, first: int, second: int) -> np.ndarray:
+    """Differences of differences, from the first levels that occur together."""
+    at = {tuple(levels): group for group, levels in enumerate(layout.groups.tolist())}
+    means, rows = np.eye(len(at)), []
+    for levels, group in at.items():
+        for corner in layout.groups[:group].tolist():
+            differing = [i for i, level in enumerate(levels) if level != corner[i]]
+            if differing != [first, second] or corner[second] > levels[second]:
+                continue
+            sides = [at.get((*corner[:i], levels[i], *corner[i + 1 :])) for i in differing]
+            if None not in sides:
+                rows.append(means[group] + means[at[tuple(corner)]] - means[sides].sum(axis=0))
+                break
+    return np.array(rows)
+
+
+def _splines(layout: Layout, subject: str) -> np.ndarray:
+    """Groups by coefficients. The scatter about a smooth course stands in for replicates."""
+    factor = layout.course
+    series = [] if factor is None else layout.series(factor)
+    if factor is None or max(map(len, series)) < _FEWEST_TIMES_FOR_SPLINES:
+        raise GeneweftError(
+            f"Each of the {counted(len(layout.groups), 'group')} of {subject} has one sample, so nothing shows "
+            f"the noise. Tests need replicates, or a time course of {_FEWEST_TIMES_FOR_SPLINES} points or more. "
+            "If a column names donors or pairs, give it as `block`."
+        )
+    parts = []
+    for groups in series:
+        curve = np.eye(len(groups))
+        if len(groups) >= _FEWEST_TIMES_FOR_SPLINES:
+            bends = natural_spline(layout.places(factor)[groups], min(max(len(groups) // 3, 2), 5))
+            curve = np.column_stack([np.ones(len(groups)), bends])
+        parts.append(np.eye(len(layout.groups))[:, groups] @ curve)
+    return np.column_stack(parts)
+
+
+def _with_gaps_as_levels(column: Column) -> np.ndarray:
+    """A sample of no known block is its own; those of no known batch share one."""
+    if column.role == "block":
+        return indicators(_own_codes(column))
+    return indicators(column.codes % (column.codes.max() + 2)) if is_factor(column) else coded(column)
+
+
+def _own_codes(column: Column) -> np.ndarray:
+    codes = column.codes
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def _known(matrix: np.ndarray) -> np.ndarray:
+    return matrix[~np.isnan(matrix).any(axis=1)]
+
+
+def _rank(matrix: np.ndarray) -> int:
+    return orthonormal(_known(matrix))[0].shape[1]
+
+
+def _estimable(model: Model) -> dict[str, bool]:
+    can = is_estimable(_known(model.matrix), np.concatenate(list(model.tests.values())))
+    parts = np.split(can, np.cumsum([len(rows) for rows in model.tests.values()])[:-1])
+    return {name: bool(part.all()) for name, part in zip(model.tests, parts, strict=True)}
+
+
+def _possible(model: Model) -> Model:
+    can = _estimable(model)
+    return model._replace(tests={name: rows for name, rows in model.tests.items() if can[name]})
