@@ -1,10 +1,15 @@
 """`run` for an experiment with replicates: which genes respond, and in which patterns."""
 
-from ..discovery.coexpression.modules import gene_modules
+from ..discovery.experiments.gene_responses import MAX_FDR, plan_for, tested
+from ..discovery.experiments.patterns import patterns_of
 from ..model.gene_sets import GeneSets
 from ..model.study import Study
 from .answer import Answer
 
 
-def responding_genes(study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int) -> Answer:
-    return Answer(gene_modules(study.adjusted, seed=seed))
+def responding_genes(
+    study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int, min_size: int | None = None
+) -> Answer:
+    plan = plan_for(study.design)
+    tests = tested(study, plan, MAX_FDR, gene_sets, seed)
+    return Answer(patterns_of(study, plan, tests, genes, min_size, seed), (tests,))

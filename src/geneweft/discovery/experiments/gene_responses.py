@@ -21,6 +21,8 @@ from .gene_table import Differential
 from .gene_tests import run_plan
 from .plans import Plan, plan_of
 
+MAX_FDR = 0.05
+
 
 def differential(
     data: Data | Study,
@@ -28,7 +30,7 @@ def differential(
     design: str | None = None,
     contrast: tuple[str, str, str] | None = None,
     covariate: Sequence[str] = (),
-    max_fdr: float = 0.05,
+    max_fdr: float = MAX_FDR,
     gene_sets: Sets | None = None,
     seed: int = 0,
     **options: Any,

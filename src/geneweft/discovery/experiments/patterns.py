@@ -17,7 +17,7 @@ from ..coexpression.eigengene_fit import fit_eigengenes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
 from .courses import Courses
-from .gene_responses import plan_for, tested
+from .gene_responses import MAX_FDR, plan_for, tested
 from .gene_table import Differential
 from .layout import Layout, listed
 from .pattern_charts import course_table, pattern_chart
@@ -84,7 +84,7 @@ def response_patterns(
     data: Data | Study,
     *,
     genes: Sequence[str] | None = None,
-    max_fdr: float = 0.05,
+    max_fdr: float = MAX_FDR,
     min_size: int | None = None,
     seed: int = 0,
     **options: Any,
@@ -137,7 +137,7 @@ def patterns_of(
         )
     ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
     chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
-    marginal = (p > tests.max_fdr * chosen.mean() / 2) & (genes is None)
+    doubts = p / (tests.max_fdr * chosen.mean() or 1) if genes is None else np.zeros(len(p))
     if min_size is None:
         min_size = int(np.clip((len(ids) if genes is None else chosen.sum()) // 20, 1, _MIN_SIZE))
     check_count("min_size", min_size)
@@ -149,7 +149,7 @@ def patterns_of(
     )
     if len(rows) >= min_size:
         own = courses.values[rows].astype(np.float32)
-        shapes = find_shapes(own, courses.noise(rows, seed), marginal[rows], min_size, seed)
+        shapes = find_shapes(own, courses.noise(rows, seed), doubts[rows], min_size, seed)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     details = pd.DataFrame({"pattern": labels, **_places(courses.values, labels, shapes.centres)}, ids)

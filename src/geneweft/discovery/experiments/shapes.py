@@ -34,19 +34,19 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def find_shapes(
-    courses: np.ndarray, noise: np.ndarray, marginal: np.ndarray, min_size: int, seed: int
+    courses: np.ndarray, noise: np.ndarray, doubts: np.ndarray, min_size: int, seed: int
 ) -> Shapes:
     """`courses` are centred, genes by groups, and `noise` holds several draws of their errors.
 
-    `marginal` marks the genes whose p-values lie in the upper half of those called, where half of all false
-    discoveries lie. A pattern that may be half false is dropped.
+    `doubts` are the genes' p-values as shares of the largest that is called, which for false discoveries are
+    spread evenly from 0 to 1. A pattern whose doubts are not clearly smaller is dropped.
     """
     random = random_stream(seed, 1)
     shapes = unit(courses)
     some = np.sort(random.permutation(len(shapes))[:_MOST_GENES_IN_SEARCH])
-    centres = _search(shapes[some], courses[some], noise[:, some], marginal[some], min_size, random)
+    centres = _search(shapes[some], courses[some], noise[:, some], doubts[some], min_size, random)
     labels, centres = _settle(shapes, centres, 50)
-    sound = np.append(_is_sound(labels, len(centres), marginal, min_size), False)
+    sound = np.append(_is_sound(labels, len(centres), doubts, min_size), False)
     labels = numbered_by_size(np.where(sound[labels], labels, -1)) - 1
     centres = unit(_sums(shapes, labels, labels.max() + 1))
     return Shapes(labels + 1, *_recovery(courses, noise, labels, centres))
@@ -56,7 +56,7 @@ def _search(
     shapes: np.ndarray,
     courses: np.ndarray,
     noise: np.ndarray,
-    marginal: np.ndarray,
+    doubts: np.ndarray,
     min_size: int,
     random: np.random.Generator,
 ) -> np.ndarray:
@@ -71,7 +71,7 @@ def _search(
         pair = _least_distinct(shapes, labels, centres, _confusion(halves, shapes, labels, sums))
         if pair is not None:
             centres = unit(np.vstack([np.delete(sums, pair, axis=0), sums[list(pair)].sum(axis=0)]))
-        elif (sound := _is_sound(labels, len(centres), marginal, min_size)).all():
+        elif (sound := _is_sound(labels, len(centres), doubts, min_size)).all():
             return centres
         else:
             sizes = np.bincount(labels + 1, minlength=len(centres) + 1)[1:]
@@ -143,9 +143,9 @@ def _least_distinct(
     return first, second
 
 
-def _is_sound(labels: np.ndarray, n_clusters: int, marginal: np.ndarray, min_size: int) -> np.ndarray:
-    sizes, n_marginal = (np.bincount(labels + 1, w, n_clusters + 1)[1:] for w in (None, marginal))
-    return (sizes >= min_size) & (2 * n_marginal < sizes / 2)
+def _is_sound(labels: np.ndarray, n_clusters: int, doubts: np.ndarray, min_size: int) -> np.ndarray:
+    sizes, sums = (np.bincount(labels + 1, weights, n_clusters + 1)[1:] for weights in (None, doubts))
+    return (sizes >= min_size) & ((sums < sizes / 2 - 2.5 * np.sqrt(sizes / 12)) | (sums < sizes / 20))
 
 
 def _recovery(
