@@ -19,6 +19,7 @@ class Setting(NamedTuple):
     patterns: int
     times: int = 1
     nuisance: str = ""  # "block", "batch", "nested" (blocks within conditions) or "outlier"
+    least_change: float = 1.0  # in log2, from the lowest group to the highest; the most is three times that
 
 
 SETTINGS = {
@@ -36,6 +37,9 @@ SETTINGS = {
     "8 times x 2": Setting(1, (2,), 5, times=8),
     "2 x 6 times x 3": Setting(2, (3,), 8, times=6),
     "2 x 3 times x 4, nested blocks": Setting(2, (4,), 5, times=3, nuisance="nested"),
+    "3 x 3, weak": Setting(3, (3,), 3, least_change=0.5),
+    "6 x 3, weak": Setting(6, (3,), 6, least_change=0.5),
+    "2 x 6 times x 2, weak": Setting(2, (2,), 10, times=6, least_change=0.5),
     "12, unequal": Setting(12, (2, 5, 3), 10),
     "24 x 2": Setting(24, (2,), 12),
     "4 x 6 times x 3, batches": Setting(4, (3,), 3, times=6, nuisance="batch"),
@@ -59,13 +63,15 @@ def simulate(setting, seed, changed=_CHANGED):
     shares = random.dirichlet(np.full(setting.patterns, 3.0))
     planted = random.choice(setting.patterns + 1, _N_GENES, p=[1 - changed, *changed * shares])
     shapes = np.vstack([np.zeros(len(sizes)), _shapes(setting, random)])
-    logs = shapes[planted][:, group] * random.uniform(1, 3, (_N_GENES, 1))
+    logs = shapes[planted][:, group] * random.uniform(1, 3, (_N_GENES, 1)) * setting.least_change
     if setting.nuisance in ("block", "batch", "nested"):
         role = "batch" if setting.nuisance == "batch" else "block"
         codes = {"block": replicate, "batch": replicate % 2, "nested": replicate + sizes.max() * condition}
         codes = codes[setting.nuisance]
         sheet[role], roles[role] = [f"{role}_{code}" for code in codes], [role]
-        logs += random.normal(0, 0.2 if setting.nuisance == "nested" else 0.5, (_N_GENES, codes.max() + 1))[:, codes]
+        logs += random.normal(0, 0.2 if setting.nuisance == "nested" else 0.5, (_N_GENES, codes.max() + 1))[
+            :, codes
+        ]
     if setting.nuisance == "outlier":
         logs[:, 0] += random.normal(0, 0.7, _N_GENES)
     means = random.lognormal(5.5, 1.5, (_N_GENES, 1)) * random.uniform(0.6, 1.6, len(group)) * 2**logs
@@ -110,7 +116,9 @@ def has_false_pattern(setting, seed):
 
 def held_out(name, condition, time):
     """For each replicate: the patterns of the other two, and the genes that lie closest to theirs in it."""
-    data = gw.read(DATA / "studies" / name / "expression.tsv.gz", samples=DATA / "studies" / name / "samples.tsv")
+    data = gw.read(
+        DATA / "studies" / name / "expression.tsv.gz", samples=DATA / "studies" / name / "samples.tsv"
+    )
     sheet, rows = data.sample_info, []
     logs = gw.prepare(data).to_frame()
     for replicate in sorted(sheet["replicate"].unique()):
@@ -135,7 +143,11 @@ def planted(seed, n_draws=5):
     rows = {}
     for place, (name, setting) in enumerate(SETTINGS.items()):
         draws = pd.DataFrame([recovery(setting, [seed, place, draw]) for draw in range(n_draws)])
-        rows[name] = {**draws.mean(), "worst_ari": draws["ari"].min(), "worst_unchanged": draws["unchanged"].max()}
+        rows[name] = {
+            **draws.mean(),
+            "worst_ari": draws["ari"].min(),
+            "worst_unchanged": draws["unchanged"].max(),
+        }
     return pd.DataFrame(rows).T
 
 

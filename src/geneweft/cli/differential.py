@@ -43,4 +43,6 @@ def differential(
     """
     with saving_result(output, ["differential.tsv"]) as save:
         sets = read_annotation(**annotation)
-        save(gene_responses.differential(read(data, **reading), gene_sets=sets, **testing | roles | preparing))
+        save(
+            gene_responses.differential(read(data, **reading), gene_sets=sets, **testing | roles | preparing)
+        )

@@ -23,7 +23,7 @@ from .layout import Layout, listed
 from .pattern_charts import course_table, pattern_chart
 from .pattern_names import pattern_names
 from .plans import Plan
-from .shapes import Shapes, find_shapes, unit
+from .shapes import find_shapes, unit
 
 _MIN_SIZE = 5
 _N_HUBS = 10
@@ -137,19 +137,15 @@ def patterns_of(
         )
     ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
     chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
-    doubts = p / (tests.max_fdr * chosen.mean() or 1) if genes is None else np.zeros(len(p))
+    cut = tests.max_fdr * chosen.mean() if genes is None else None
     if min_size is None:
         min_size = int(np.clip((len(ids) if genes is None else chosen.sum()) // 20, 1, _MIN_SIZE))
     check_count("min_size", min_size)
     order = id_order(ids, study.logs.values)
     rows = order[chosen[order]]
     courses = Courses(study, plan)
-    shapes = Shapes(
-        np.zeros(len(rows), dtype=np.int64), np.nan, np.empty((0, len(plan.layout.groups))), np.empty(0)
-    )
-    if len(rows) >= min_size:
-        own = courses.values[rows].astype(np.float32)
-        shapes = find_shapes(own, courses.noise(rows, seed), doubts[rows], min_size, seed)
+    own = courses.values[rows].astype(np.float32)
+    shapes = find_shapes(own, courses.noise(rows, seed), p[rows], cut, min_size, seed)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     details = pd.DataFrame({"pattern": labels, **_places(courses.values, labels, shapes.centres)}, ids)

@@ -13,11 +13,12 @@ from ...runtime.seeds import random_stream
 
 _MOST_PATTERNS = 30
 _MOST_GENES_IN_SEARCH = 3000
-# The least correlation of a gene with its pattern, and the most of two patterns that no gap divides.
-_LEAST_FIT, _ALIKE = 0.5, 0.9
-_GAP = 4.0  # in standard deviations; the halves of an even spread lie 3.5 apart
-_LEAST_KAPPA = 0.5
-_LEAST_KEPT = 0.5
+_LEAST_FIT = 0.5  # of a gene with its pattern, as a correlation
+# Between the halves: Cohen's kappa of any two patterns, and the share of clear genes that keep their pattern.
+_LEAST_KAPPA, _LEAST_AGREEMENT = 0.5, 0.83
+# Patterns that correlate more are one shape, unless a gap of so many standard deviations divides their genes.
+# The two halves of an even spread lie 3.5 apart.
+_ALIKE, _GAP = 0.9, 4.0
 
 
 class Shapes(NamedTuple):
@@ -34,56 +35,64 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def find_shapes(
-    courses: np.ndarray, noise: np.ndarray, doubts: np.ndarray, min_size: int, seed: int
+    courses: np.ndarray, noise: np.ndarray, p: np.ndarray, cut: float | None, min_size: int, seed: int
 ) -> Shapes:
     """`courses` are centred, genes by groups, and `noise` holds several draws of their errors.
 
-    `doubts` are the genes' p-values as shares of the largest that is called, which for false discoveries are
-    spread evenly from 0 to 1. A pattern whose doubts are not clearly smaller is dropped.
+    If the genes were chosen for a `p` up to `cut`, false discoveries spread evenly below it. A pattern whose
+    p-values are not clearly smaller than that is dropped.
     """
-    random = random_stream(seed, 1)
-    shapes = unit(courses)
-    some = np.sort(random.permutation(len(shapes))[:_MOST_GENES_IN_SEARCH])
-    centres = _search(shapes[some], courses[some], noise[:, some], doubts[some], min_size, random)
-    labels, centres = _settle(shapes, centres, 50)
-    sound = np.append(_is_sound(labels, len(centres), doubts, min_size), False)
-    labels = numbered_by_size(np.where(sound[labels], labels, -1)) - 1
-    centres = unit(_sums(shapes, labels, labels.max() + 1))
-    return Shapes(labels + 1, *_recovery(courses, noise, labels, centres))
+    shapes, doubts = unit(courses), p / cut if cut else np.zeros(len(p))
+    labels = np.full(len(p), -1)
+    if len(p) >= min_size:
+        random = random_stream(seed, 1)
+        some = np.sort(random.permutation(len(p))[:_MOST_GENES_IN_SEARCH])
+        halves = courses[some] + np.stack([noise[:, some], -noise[:, some]])
+        genes = _Genes(shapes[some], halves, ~(p[some] > np.median(np.nan_to_num(p, nan=1))), doubts[some])
+        centres = _search(genes, max(min_size * len(some) // len(p), 1), random)
+        labels, centres = _settle(shapes, centres, 50)
+        labels[~np.append(_is_sound(labels, len(centres), doubts, min_size), False)[labels]] = -1
+    labels = numbered_by_size(labels) - 1
+    centres = unit(_sums(shapes, labels, labels.max(initial=-1) + 1))
+    confidence, stability = _recovery(courses, noise, labels, centres)
+    return Shapes(labels + 1, confidence, centres, stability)
 
 
-def _search(
-    shapes: np.ndarray,
-    courses: np.ndarray,
-    noise: np.ndarray,
-    doubts: np.ndarray,
-    min_size: int,
-    random: np.random.Generator,
-) -> np.ndarray:
+class _Genes(NamedTuple):
+    shapes: np.ndarray
+    halves: np.ndarray  # two, by draws, by genes, by groups
+    clear: np.ndarray  # the half with the smaller p-values
+    doubts: np.ndarray
+
+
+def _search(genes: _Genes, min_size: int, random: np.random.Generator) -> np.ndarray:
     """Start with too many patterns, and join the least distinct pair until all are told apart."""
-    halves = np.stack([courses + noise, courses - noise])
+    shapes = genes.shapes
     centres = _spread_out(shapes, min(_MOST_PATTERNS, max(len(shapes) // min_size, 2)), random)
     while True:
-        labels, centres = _settle(shapes, centres, 8)
+        labels, centres = _settle(shapes, centres, 10)
         if len(centres) < 2:
             return centres
         sums = _sums(shapes, labels, len(centres))
-        pair = _least_distinct(shapes, labels, centres, _confusion(halves, shapes, labels, sums))
-        if pair is not None:
-            centres = unit(np.vstack([np.delete(sums, pair, axis=0), sums[list(pair)].sum(axis=0)]))
-        elif (sound := _is_sound(labels, len(centres), doubts, min_size)).all():
+        if pair := _least_distinct(genes, labels, sums):
+            centres = unit(np.vstack([np.delete(sums, pair, axis=0), sums[pair].sum(axis=0)]))
+        elif (sound := _is_sound(labels, len(centres), genes.doubts, min_size)).all():
             return centres
         else:
-            sizes = np.bincount(labels + 1, minlength=len(centres) + 1)[1:]
-            centres = np.delete(centres, np.argmin(np.where(sound, np.inf, sizes)), axis=0)
+            centres = np.delete(
+                centres, np.argmin(np.where(sound, np.inf, _sizes(labels, len(sums)))), axis=0
+            )
 
 
 def _spread_out(shapes: np.ndarray, n_centres: int, random: np.random.Generator) -> np.ndarray:
-    """The starts of k-means++."""
-    chosen, distances = [], np.ones(len(shapes))
+    """The starts of greedy k-means++."""
+    chosen: list[int] = []
+    distances = shapes.any(axis=1).astype(np.float64)
     while len(chosen) < n_centres and distances.max() > 1e-4:
-        chosen.append(random.choice(len(shapes), p=distances / distances.sum()))
-        distances = np.minimum(distances, np.maximum(1 - shapes @ shapes[chosen[-1]], 0))
+        tries = random.choice(len(shapes), 5, p=distances / distances.sum())
+        after = np.minimum(distances, np.maximum(1 - shapes[tries] @ shapes.T, 0))
+        chosen.append(tries[best := after.sum(axis=1).argmin()])
+        distances = after[best]
     return shapes[chosen]
 
 
@@ -95,7 +104,7 @@ def _settle(shapes: np.ndarray, centres: np.ndarray, n_rounds: int) -> tuple[np.
         if (labels == earlier).all():
             break
         centres = unit(_sums(shapes, labels, len(centres)))
-    used = np.bincount(labels + 1, minlength=len(centres) + 1)[1:] > 0
+    used = _sizes(labels, len(centres)) > 0
     return np.append(np.cumsum(used) - 1, -1)[labels], centres[used]
 
 
@@ -109,58 +118,58 @@ def _sums(rows: np.ndarray, labels: np.ndarray, n_clusters: int) -> np.ndarray:
     return (labels == np.arange(n_clusters)[:, None]).astype(rows.dtype) @ rows
 
 
-def _confusion(halves: np.ndarray, shapes: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """How often one half puts a gene in one pattern, and the other half in another."""
-    members, n_clusters = np.flatnonzero(labels >= 0), len(sums)
-    fits = halves @ unit(sums).T
-    # A gene must not vouch for itself through its share in its own pattern.
-    others = np.zeros_like(shapes)
-    others[members] = unit(sums[labels[members]] - shapes[members])
-    fits[:, :, members, labels[members]] = np.einsum("hdgi,gi->hdg", halves, others)[:, :, members]
-    first, second = fits.argmax(axis=-1)[:, :, members]
-    counts = np.bincount((first * n_clusters + second).ravel(), minlength=n_clusters**2)
-    counts = counts.reshape(n_clusters, n_clusters)
-    return counts + counts.T
+def _sizes(labels: np.ndarray, n_clusters: int, weights: np.ndarray | None = None) -> np.ndarray:
+    return np.bincount(labels + 1, weights, n_clusters + 1)[1:]
 
 
-def _least_distinct(
-    shapes: np.ndarray, labels: np.ndarray, centres: np.ndarray, confusion: np.ndarray
-) -> tuple[int, int] | None:
+def _least_distinct(genes: _Genes, labels: np.ndarray, sums: np.ndarray) -> list[int]:
     """The pair of patterns to join, if any. Opposite shapes are never joined."""
-    likeness, own = centres @ centres.T, np.diag(confusion)
-    kept_from = own[:, None] / np.maximum(own[:, None] + confusion, 1)
-    kappa = kept_from + kept_from.T - 1
-    blurred = own < _LEAST_KEPT * confusion.sum(axis=1)
-    joinable = (kappa < _LEAST_KAPPA) | blurred[:, None] | blurred
-    for first, second in np.argwhere(np.triu(~joinable & (likeness > _ALIKE), 1)):
-        along = shapes @ (centres[first] - centres[second])
-        one, other = along[labels == first], along[labels == second]
-        joinable[first, second] = one.mean() - other.mean() < _GAP * np.sqrt((one.var() + other.var()) / 2)
-    joinable &= np.triu(likeness > 0, 1)
-    if not joinable.any():
-        return None
-    first, second = divmod(int(np.argmax(np.where(joinable, likeness - kappa, -np.inf))), len(centres))
-    return first, second
+    centres, n_clusters = unit(sums), len(sums)
+    first, second = _placed_by_halves(genes, labels, sums)
+    confusion = np.bincount((first * n_clusters + second).ravel(), minlength=n_clusters**2)
+    confusion = (square := confusion.reshape(n_clusters, n_clusters)) + square.T
+    own = np.diag(confusion)[:, None]
+    kept = own / np.maximum(own + confusion, 1)
+    kappa, likeness = kept + kept.T - 1, centres @ centres.T
+    clear = genes.clear[labels >= 0]
+    too_fine = (first == second)[:, clear].sum() < _LEAST_AGREEMENT * len(first) * clear.sum()
+    pairs = np.argwhere(
+        np.triu((likeness > 0) & ((kappa < _LEAST_KAPPA) | (likeness > _ALIKE) | too_fine), 1)
+    )
+    for one, other in pairs[np.argsort((kappa - likeness)[*pairs.T], kind="stable")]:
+        along = genes.shapes @ (centres[one] - centres[other])
+        ours, theirs = along[labels == one], along[labels == other]
+        has_gap = ours.mean() - theirs.mean() > _GAP * np.sqrt((ours.var() + theirs.var()) / 2)
+        if kappa[one, other] < _LEAST_KAPPA or not has_gap:
+            return [one, other]
+    return []
+
+
+def _placed_by_halves(genes: _Genes, labels: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """The pattern in which each half of each draw puts each assigned gene."""
+    fits = genes.halves @ unit(sums).T
+    # A gene must not vouch for itself through its share in its own pattern.
+    without_itself = unit(sums[labels] - genes.shapes)
+    fits[:, :, np.arange(len(labels)), labels] = np.einsum("hdgi,gi->hdg", genes.halves, without_itself)
+    return fits.argmax(axis=-1)[:, :, labels >= 0]
 
 
 def _is_sound(labels: np.ndarray, n_clusters: int, doubts: np.ndarray, min_size: int) -> np.ndarray:
-    sizes, sums = (np.bincount(labels + 1, weights, n_clusters + 1)[1:] for weights in (None, doubts))
-    return (sizes >= min_size) & ((sums < sizes / 2 - 2.5 * np.sqrt(sizes / 12)) | (sums < sizes / 20))
+    sizes, total = _sizes(labels, n_clusters), _sizes(labels, n_clusters, doubts)
+    below_chance = (total < sizes / 2 - 2.5 * np.sqrt(sizes / 12)) | (total < sizes / 20)
+    return (sizes >= min_size) & below_chance
 
 
 def _recovery(
     courses: np.ndarray, noise: np.ndarray, labels: np.ndarray, centres: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The genes' confidence, the centres, and each pattern's mean Jaccard index under fresh noise."""
-    stays, jaccard, n_clusters = np.zeros(len(labels)), np.zeros(len(centres)), len(centres)
-    draws = [*noise, *-noise] if n_clusters else []
-    for draw in draws:
+) -> tuple[np.ndarray, np.ndarray]:
+    """Under fresh noise: how often each gene stays, and each pattern's mean Jaccard index."""
+    n_clusters, n_draws = len(centres), 2 * len(noise)
+    stays, jaccard = np.zeros(len(labels)), np.zeros(n_clusters)
+    for draw in [*noise, *-noise] if n_clusters else []:
         shapes = unit(courses + draw)
         again = _nearest(shapes, unit(_sums(shapes, _nearest(shapes, centres), n_clusters)))
         stays += again == labels
-        both, before, after = (
-            np.bincount(found + 1, minlength=n_clusters + 1)[1:]
-            for found in (labels[again == labels], labels, again)
-        )
-        jaccard += both / (before + after - both)
-    return np.where(labels >= 0, stays / max(len(draws), 1), np.nan), centres, jaccard / max(len(draws), 1)
+        both = _sizes(labels[again == labels], n_clusters)
+        jaccard += both / (_sizes(labels, n_clusters) + _sizes(again, n_clusters) - both)
+    return np.where(labels >= 0, stays / n_draws, np.nan), jaccard / n_draws
