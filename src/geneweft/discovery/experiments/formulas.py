@@ -14,7 +14,7 @@ from ...runtime.errors import GeneweftError, some_of
 from ...stats.design_matrix import design_matrix, is_factor, require_estimable
 from ...stats.linear_model import is_estimable
 from ...stats.smoothing import natural_spline
-from .layout import level_code, level_name, listed, preposition
+from .layout import level_codes, level_name, listed, preposition
 from .plans import Contrast, Model, Plan, Tests
 
 _AS_FACTOR = re.compile(r"(?:C|factor|as\.factor)\(`?([^()`]+)`?\)")
@@ -159,7 +159,7 @@ def _contrast(terms: Sequence[Term], contrast: Contrast, known: np.ndarray) -> T
     factors = [v.column for term in terms for v in term if v.column.name == name and not v.freedom]
     if not factors:
         raise GeneweftError(f"To compare two levels of {name}, the design must hold factor({name}).")
-    codes = [level_code(factors[0], level) for level in levels]
+    codes = level_codes(factors[0], levels)
     top, bottom = (
         np.column_stack(
             [

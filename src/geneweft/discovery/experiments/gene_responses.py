@@ -14,7 +14,6 @@ from ...model.study import Study
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import muted, note
 from ...stats.corrections import benjamini_hochberg
-from ...stats.design_matrix import is_factor
 from ..samples.intake import study_of
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
 from .gene_table import Differential
@@ -111,11 +110,7 @@ def plan_for(
             else "Give a sheet with `samples`"
         )
         raise GeneweftError(f"Nothing says which condition each sample is in. {advice}.")
-    if all(
-        is_factor(factor) or factor.role == "time" or (asked and factor is asked[0]) for factor in factors
-    ):
-        return plan_of([as_factor(factor) for factor in factors], others, asked)
-    return plan_of_terms([(variable_of(column),) for column in (*others, *factors)], asked)
+    return plan_of(factors, others, asked)
 
 
 def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, seed: int) -> Differential:
@@ -131,16 +126,12 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
     fdr = np.column_stack([benjamini_hochberg(column) for column in p.T])
     frames = [pd.DataFrame(part, logs.genes, list(outcomes)) for part in (changes, statistics, p, fdr)]
     genes = pd.DataFrame({"mean": means}, logs.genes)
-    if (symbols := _symbols(logs, sets)) is not None:
-        genes.insert(0, "symbol", symbols)
+    if (symbols := logs.symbols) is not None:
+        genes.insert(0, "symbol", symbols.to_numpy())
     gsea = pd.DataFrame()
     if sets is not None:
         gsea = _gsea(frames[1].loc[:, ~np.isnan(changes).all(axis=0)], logs, sets, seed)
     return Differential(*frames, genes, max_fdr, plan.subject, model, study.depths is not None, gsea)
-
-
-def _symbols(logs, sets):
-    return None
 
 
 def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets, seed: int) -> pd.DataFrame:

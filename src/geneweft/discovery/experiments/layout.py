@@ -1,5 +1,6 @@
 """The groups of replicates of an experiment, and the words for them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ...runtime.errors import GeneweftError, some_of
 
 # Levels that mean nothing without the name of their column.
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "pos", "neg", "plus", "minus", "none", "high", "low"}
+_AMOUNT = re.compile(r"[\d.]+ ?([mµμunp]?[MgL]|Gy|%|°?C)?(/\w+)?")
 
 
 class Layout(NamedTuple):
@@ -58,6 +60,14 @@ class Layout(NamedTuple):
         settings = np.unique(np.delete(self.groups, factor, axis=1), axis=0, return_inverse=True)[1].ravel()
         return [np.flatnonzero(settings == setting) for setting in range(settings.max() + 1)]
 
+    def courses(self) -> list[np.ndarray]:
+        """The `series` along the course. A start that was measured only once begins them all."""
+        assert self.course is not None
+        series, starts = self.series(self.course), np.flatnonzero(self.groups[:, self.course] == 0)
+        if len(starts) != 1 or len(series) == 1:
+            return series
+        return [course for groups in series if len(course := np.append(starts, groups[groups != starts])) > 1]
+
     def places(self, factor: int) -> np.ndarray:
         """Each group's time, dose or level number."""
         values = self.factors[factor].values
@@ -65,7 +75,8 @@ class Layout(NamedTuple):
 
 
 def is_ordered(column: Column) -> bool:
-    return column.type in ("time", "number", "date")
+    """Times and numbers are, and so are doses such as 0, 10 nM and 100 nM."""
+    return column.type in ("time", "number", "date") or all(map(_AMOUNT.fullmatch, column.levels[1:]))
 
 
 def preposition(column: Column) -> str:
@@ -82,8 +93,15 @@ def level_name(column: Column, code: int, among: Sequence[Column] = ()) -> str:
     return level if has_letters and not shared and level.lower() not in _ANSWERS else f"{column.name} {level}"
 
 
-def level_code(column: Column, level: str) -> int:
-    """The place of a level that the user typed."""
+def level_codes(column: Column, levels: Sequence[str]) -> list[int]:
+    """The places of two levels that the user typed."""
+    codes = [_level_code(column, level) for level in levels]
+    if codes[0] == codes[1]:
+        raise GeneweftError(f"A contrast needs two different levels of {column.name}, not {levels[0]} twice.")
+    return codes
+
+
+def _level_code(column: Column, level: str) -> int:
     for plain in (str.strip, str.casefold):
         for code, own in enumerate(column.levels):
             if plain(str(level)) in (plain(own), plain(level_name(column, code))):

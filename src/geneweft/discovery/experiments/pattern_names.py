@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from .layout import Layout, is_ordered, listed, preposition
+from .layout import Layout, listed, preposition
 
 # Levels and columns that do not say what was done.
 _JUST_TREATED = re.compile(r"treated|treat|trt|treatment|yes|y|true|1|\+|plus|pos", re.IGNORECASE)
@@ -31,8 +31,8 @@ def pattern_names(shapes: np.ndarray, layout: Layout) -> list[str]:
 def _name(shape: np.ndarray, layout: Layout, exact: bool) -> str:
     if layout.course is None:
         return _across_factors(shape, layout, exact)
-    factor, series = layout.course, layout.series(layout.course)
-    names = [layout.name(groups[0], without=factor) for groups in series]
+    factor, series = layout.course, layout.courses()
+    names = [layout.name(groups[-1], without=factor) for groups in series]
     means = np.array([shape[groups].mean() for groups in series])
     sizes = np.array([np.square(shape[groups] - shape[groups].mean()).sum() for groups in series])
     if sizes.sum() < (_SLIGHT / 2 if exact else _SLIGHT):
@@ -96,9 +96,7 @@ def _across_factors(shape: np.ndarray, layout: Layout, exact: bool) -> str:
         column = layout.factors[factor]
         codes, first = np.unique(layout.groups[:, factor], return_index=True)
         means, levels = effects[factor][first], [layout.level(factor, code) for code in codes]
-        plain = (
-            len(codes) == 2 and _JUST_TREATED.fullmatch(column.levels[codes[1]]) and not is_ordered(column)
-        )
+        plain = len(codes) == 2 and _JUST_TREATED.fullmatch(column.levels[codes[1]])
         if plain and not _VAGUE_COLUMN.search(column.name):
             words.append(f"{'up' if means[1] > means[0] else 'down'} with {column.name}")
         else:
@@ -144,4 +142,6 @@ def _everywhere(layout: Layout) -> str:
     countable = len(names) == 1 and re.fullmatch(
         r"strain|diet|genotype|tissue|line|group|treatment", names[0].lower()
     )
-    return f"{'both' if len(layout.series(layout.course)) == 2 else 'all'} {names[0].lower() if countable else 'condition'}s"
+    return (
+        f"{'both' if len(layout.courses()) == 2 else 'all'} {names[0].lower() if countable else 'condition'}s"
+    )

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...model.alignment import align_genes
 from ...model.charts import Chart
 from ...model.expression import Data
-from ...model.identifiers import find_ids, id_order
+from ...model.identifiers import id_order
 from ...model.study import Study
 from ...runtime.blas import serial_blas
-from ...runtime.errors import GeneweftError, check_count, counted
+from ...runtime.errors import GeneweftError, check_count, counted, some_of
+from ...runtime.messages import note
 from ..coexpression.eigengene_fit import fit_eigengenes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
@@ -131,10 +133,7 @@ def patterns_of(
     min_size: int | None,
     seed: int,
 ) -> ResponsePatterns:
-    if plan.layout is None:
-        raise GeneweftError(
-            f"Patterns need groups of replicates, but {plan.subject} is a number of each sample."
-        )
+    assert plan.layout is not None
     ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
     chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
     cut = tests.max_fdr * chosen.mean() if genes is None else None
@@ -179,7 +178,16 @@ def patterns_of(
 
 
 def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
-    return find_ids(study.logs.genes, pd.Index(genes).unique(), "the genes") >= 0
+    listed_genes = pd.Index(genes).unique()
+    found = align_genes(listed_genes, study.logs, fewest=0)
+    if not len(found.rows):
+        raise GeneweftError(
+            f"None of the genes given ({some_of(listed_genes[:3])}, ...) is among the expressed genes "
+            f"({some_of(study.logs.genes[:3])}, ...). Name them in the same way."
+        )
+    if len(absent := listed_genes[~found.found]):
+        note(f"Of the genes given, {len(absent):,} are not among the expressed genes: {some_of(absent)}.")
+    return np.isin(np.arange(len(study.logs.genes)), found.rows)
 
 
 def _places(courses: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> dict[str, Any]:

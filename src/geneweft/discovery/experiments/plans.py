@@ -1,6 +1,6 @@
 """From the roles of a sheet's columns to linear models, and the tests that answer the usual questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from ...model.design import Column
 from ...runtime.errors import GeneweftError, counted
-from ...stats.design_matrix import coded, confounders, design_matrix, indicators, is_factor, require_estimable
+from ...stats.design_matrix import coded, confounders, design_matrix, require_estimable
 from ...stats.linear_model import is_estimable, orthonormal
 from ...stats.smoothing import natural_spline
-from .layout import Layout, is_ordered, level_code, listed
+from .layout import Layout, is_ordered, level_codes, listed
 
 ANY_CHANGE = "any change"
 _MOST_LEVELS_FOR_ALL_PAIRS = 4
@@ -50,7 +50,7 @@ class Plan(NamedTuple):
 
 def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contrast | None = None) -> Plan:
     """A mean for each group of replicates, or a spline for each time course, beside the `others`."""
-    nuisance = {column.name: _with_gaps_as_levels(column) for column in others}
+    nuisance = {column.name: coded(column) for column in others}
     n_samples = len(factors[0].values)
     layout = Layout.of(factors, ~np.isnan(design_matrix(nuisance, n_samples).matrix).any(axis=1))
     subject = listed([factor.name for factor in factors])
@@ -76,7 +76,11 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         return Plan((_possible(whole),), leading, subject, description, layout, courses)
 
     hiding = confounders(design_matrix({subject: means, **nuisance}, n_samples), subject)
-    blocks = [column for column in others if column.role == "block" and column.name in hiding]
+    blocks = [
+        column
+        for column in others
+        if column.role == "block" and not column.covariate and column.name in hiding
+    ]
     rest = {name: term for name, term in nuisance.items() if name not in [block.name for block in blocks]}
     across = model(rest, tests)
     freedom = _rank(whole.matrix) - _rank(across.matrix)
@@ -85,7 +89,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         for factor in factors:
             require_estimable(design_matrix({factor.name: coded(factor), **terms}, n_samples), factor.name)
         require_estimable(design_matrix({subject: means, **terms}, n_samples), subject)
-    subjects = _own_codes(blocks[0])
+    subjects = blocks[0].codes
     models = _within_and_across(whole, across, layout, subjects, freedom)
     description += f"; conditions that do not change within a {blocks[0].name} were compared across them"
     return Plan(models, leading, subject, description, layout, courses[:, : across.matrix.shape[1]], subjects)
@@ -118,37 +122,43 @@ def _questions(layout: Layout, contrast: Contrast | None, smooth: bool) -> Tests
     if contrast is not None:
         column, *levels = contrast
         factor = [factor.name for factor in layout.factors].index(column.name)
-        top, bottom = (level_code(column, level) for level in levels)
-        pairs = _pairs(layout, factor, [(bottom, top)])
+        top, bottom = level_codes(column, levels)
+        pairs = _pairs(layout, factor, lambda codes: [(bottom, top)] * ({bottom, top} <= set(codes)))
         title = f"{layout.level(factor, top)} vs {layout.level(factor, bottom)}"
         if not pairs:
             raise GeneweftError(f"No two groups of samples differ only as {title}, so it cannot be tested.")
         return pairs if len(pairs) == 1 else {title: np.mean(list(pairs.values()), axis=0), **pairs}
     tests, pairs = {ANY_CHANGE: means[1:] - means[0]}, {}
     for factor, column in enumerate(layout.factors):
-        codes = range(len(column.levels))
-        few = len(codes) <= _MOST_LEVELS_FOR_ALL_PAIRS and not is_ordered(column)
-        pairs |= _pairs(layout, factor, list(combinations(codes, 2)) if few else [(0, c) for c in codes[1:]])
+        few = len(column.levels) <= _MOST_LEVELS_FOR_ALL_PAIRS and not is_ordered(column)
+        pairs |= _pairs(layout, factor, (lambda codes: combinations(codes, 2)) if few else _against_first)
         steps = [means[groups[1:]] - means[groups[0]] for groups in layout.series(factor) if len(groups) > 1]
         if len(layout.factors) > 1 and len(steps) > 1:
             tests[f"{ANY_CHANGE} with {column.name}"] = np.concatenate(steps)
     for first, second in combinations(range(len(layout.factors)), 2):
         if len(rows := _interaction(layout, first, second)):
             tests[f"{layout.factors[first].name}:{layout.factors[second].name}"] = rows
+    # In an incomplete cross, as with one control for several drugs and doses, some groups meet no earlier one.
+    for group in range(1, len(means)):
+        if ((layout.groups[:group] != layout.groups[group]).sum(axis=1) > 1).all():
+            pairs[f"{layout.name(group)} vs {layout.name(0)}"] = means[[group]] - means[0]
     if len(means) == 2:
-        return pairs or {f"{layout.name(1)} vs {layout.name(0)}": tests[ANY_CHANGE]}
+        return pairs
     return tests if smooth or len(pairs) > _MOST_CONTRASTS else tests | pairs
 
 
-def _pairs(layout: Layout, factor: int, pairs: Sequence[tuple[int, int]]) -> Tests:
-    """Each pair of levels, wherever the other factors have both."""
+def _against_first(codes: list[int]) -> list[tuple[int, int]]:
+    return [(codes[0], code) for code in codes[1:]]
+
+
+def _pairs(layout: Layout, factor: int, choose: Callable[[list[int]], Iterable[tuple[int, int]]]) -> Tests:
+    """Pairs of a factor's levels, chosen from those that each setting of the other factors has."""
     means, tests = np.eye(len(layout.groups)), {}
     for groups in layout.series(factor):
         at = dict(zip(layout.groups[groups, factor].tolist(), groups.tolist(), strict=True))
-        for bottom, top in pairs:
-            if bottom in at and top in at:
-                name = f"{layout.level(factor, top)} vs {layout.level(factor, bottom)}"
-                tests[name + layout.where(groups[0], factor)] = means[[at[top]]] - means[[at[bottom]]]
+        for bottom, top in choose(list(at)):
+            name = f"{layout.level(factor, top)} vs {layout.level(factor, bottom)}"
+            tests[name + layout.where(groups[0], factor)] = means[[at[top]]] - means[[at[bottom]]]
     return tests
 
 
@@ -186,18 +196,6 @@ def _splines(layout: Layout, subject: str) -> np.ndarray:
             curve = np.column_stack([np.ones(len(groups)), bends])
         parts.append(np.eye(len(layout.groups))[:, groups] @ curve)
     return np.column_stack(parts)
-
-
-def _with_gaps_as_levels(column: Column) -> np.ndarray:
-    """A sample of no known block is its own; those of no known batch share one."""
-    if column.role == "block":
-        return indicators(_own_codes(column))
-    return indicators(column.codes % (column.codes.max() + 2)) if is_factor(column) else coded(column)
-
-
-def _own_codes(column: Column) -> np.ndarray:
-    codes = column.codes
-    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
 def _known(matrix: np.ndarray) -> np.ndarray:
