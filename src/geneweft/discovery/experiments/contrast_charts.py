@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...model.charts import Chart, Layer, Panel
-from ...model.identifiers import id_order
 
 if TYPE_CHECKING:
     from .gene_table import Differential
@@ -36,8 +35,11 @@ def gene_charts(result: "Differential") -> list[Chart]:
     caption = f"Coloured genes are called at FDR {result.max_fdr:g}. Of genes that overlap, one is drawn."
     if len(signed) > len(shown):
         caption += f" These are the {len(shown)} of {len(signed)} contrasts that call the most."
+    leads = shown == result.tests[:1] and len(result.responding) > 0
     return [
-        Chart("volcano", "Size and certainty of each change", tuple(volcanoes), caption, _GROUPS),
+        Chart(
+            "volcano", "Size and certainty of each change", tuple(volcanoes), caption, _GROUPS, leads=leads
+        ),
         Chart("ma", "Change against expression", tuple(mas), caption, _GROUPS),
     ]
 
@@ -55,13 +57,9 @@ def _genes(result: "Differential", test: str) -> pd.DataFrame:
             "label": "",
         }
     )
-    by_id = id_order(result.p.index)
-    order = by_id[np.argsort(genes["p"].to_numpy()[by_id], kind="stable")]
+    order = result.ranked(test)
     best = order[: min(_N_LABELS, called.sum())]
-    symbols = result.genes["symbol"].to_numpy()[best] if "symbol" in result.genes else [""] * len(best)
-    genes.loc[best, "label"] = [
-        symbol or str(gene) for symbol, gene in zip(symbols, result.p.index[best], strict=True)
-    ]
+    genes.loc[best, "label"] = result.names_of(best)
     return genes.iloc[order].dropna(subset="p")
 
 

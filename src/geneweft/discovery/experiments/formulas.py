@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.design import Column, Design
+from ...model.sample_groups import heading_among
 from ...runtime.errors import GeneweftError, some_of
 from ...stats.design_matrix import design_matrix, is_factor, require_estimable
 from ...stats.linear_model import is_estimable
@@ -32,13 +33,7 @@ Term = tuple[Variable, ...]
 
 
 def column_named(design: Design, name: str) -> Column:
-    for plain in (str.strip, str.casefold):
-        for column in design.columns:
-            if plain(column.name) == plain(name):
-                return column
-    names = some_of((column.name for column in design.columns), 12)
-    where = f"Its columns are {names}." if names else "Give one with `samples`."
-    raise GeneweftError(f"The sample sheet has no column {name}. {where}")
+    return design[heading_among(name, [column.name for column in design.columns])]
 
 
 def as_factor(column: Column) -> Column:

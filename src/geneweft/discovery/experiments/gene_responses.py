@@ -119,7 +119,8 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
     logs, sets = study.logs, None if gene_sets is None else as_gene_sets(gene_sets)
     model = plan.description
     if (unknown := np.isnan(plan.models[0].matrix).any(axis=1)).any():
-        model += f", without the {counted(unknown.sum(), 'sample')} that the sheet leaves open ({some_of(logs.samples[unknown])})"
+        left_out = counted(unknown.sum(), "sample")
+        model += f", without {left_out} with a gap in the sheet ({some_of(logs.samples[unknown])})"
     note(f"Testing each gene with {model}.")
     outcomes, means = run_plan(study, plan)
     changes, statistics, p = (np.column_stack(part) for part in zip(*outcomes.values(), strict=True))

@@ -12,8 +12,9 @@ from ...model.identifiers import id_order
 from ...model.section import Section
 from ...runtime.errors import GeneweftError, counted, some_of
 from .contrast_charts import gene_charts, set_charts
+from .layout import listed
 
-_MOST_FINDINGS = 8
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,9 +89,8 @@ class Differential(Section):
         return self._rows(np.array([self.tests.index(test)]))
 
     def _rows(self, tests: np.ndarray) -> pd.DataFrame:
-        by_id = id_order(self.p.index)
-        rows = by_id[np.argsort(self.p.to_numpy()[by_id][:, tests].T, kind="stable")].ravel()
-        columns = np.repeat(tests, len(by_id))
+        rows = np.concatenate([self.ranked(self.tests[test]) for test in tests])
+        columns = np.repeat(tests, len(self.p))
         numbers = {
             name: getattr(self, name).to_numpy()[rows, columns]
             for name in ("log2_fold_change", "statistic", "p", "fdr")
@@ -102,20 +102,50 @@ class Differential(Section):
         tables = {"differential_summary": self.summary, "differential": self.table}
         return tables | ({"contrast_gsea": self.gsea} if len(self.gsea) else {})
 
+    def names_of(self, rows: np.ndarray) -> list[str]:
+        """What to call the genes at some positions: their symbols, or else their identifiers."""
+        symbols = self.genes["symbol"].to_numpy()[rows] if "symbol" in self.genes else [""] * len(rows)
+        return [symbol or str(gene) for symbol, gene in zip(symbols, self.p.index[rows], strict=True)]
+
+    def ranked(self, test: str) -> np.ndarray:
+        """The genes' positions, from the smallest p-value up."""
+        return self._by_id[np.argsort(self.p[test].to_numpy()[self._by_id], kind="stable")]
+
+    @cached_property
+    def _by_id(self) -> np.ndarray:
+        return id_order(self.p.index)
+
     def findings(self) -> tuple[str, ...]:
-        sentences = []
-        for test, tested, called, up, down in self.summary.head(_MOST_FINDINGS).itertuples(index=False):
-            share = (
-                f"{called:,} of {counted(tested, 'gene')}" if called else f"none of {counted(tested, 'gene')}"
-            )
-            ways = f", {up:,} up and {down:,} down" if called and not pd.isna(up) else ""
-            sentences.append(f"Test of {test}: {share} at FDR {self.max_fdr:g}{ways}.")
+        sentences = [self._headline()]
+        if len(self.tests) > 1:
+            counts = [f"{row.test}: {row.called:,}" for row in self.summary.itertuples()]
+            rest = f"; and {len(counts) - _MOST_LISTED} more tests" * (len(counts) > _MOST_LISTED)
+            sentences.append(f"Genes called by each test are {'; '.join(counts[:_MOST_LISTED])}{rest}.")
         if len(self.gsea):
-            found = self.gsea[self.gsea["fdr"] <= 0.05]
-            sentences.append(
-                f"GSEA finds {counted(found['term'].nunique(), 'gene set')} that move in some contrast (FDR 0.05)."
-            )
+            n_sets = self.gsea.loc[self.gsea["fdr"] <= 0.05, "term"].nunique()
+            sentences.append(f"GSEA finds {counted(n_sets, 'gene set')} to move in a contrast (FDR 0.05).")
         return tuple(sentences)
+
+    def _headline(self) -> str:
+        test, tested, called, up, down = self.summary.iloc[0]
+        rate, best = f"(FDR {self.max_fdr:g})", self.ranked(test)[:called]
+        if not called:
+            return f"The test of {test} calls none of {counted(tested, 'gene')} {rate}."
+        if not pd.isna(up):
+            rising = self.log2_fold_change[test].to_numpy()[best] > 0
+            ups, downs = (self._led_by(best[side]) for side in (rising, ~rising))
+            return f"For {test}, {counted(up, 'gene goes', 'genes go')} up{ups}, and {down:,} down{downs} {rate}."
+        counts = dict(zip(self.tests, self.summary["called"], strict=True))
+        parts = [
+            f"{n:,}{name.removeprefix(test)}"
+            for name, n in counts.items()
+            if name.startswith(f"{test} with ")
+        ]
+        changing = f"{counted(called, 'gene changes', 'genes change')} with {self.subject} {rate}"
+        return f"{changing}: {listed(parts)}." if parts else f"{changing}{self._led_by(best)}."
+
+    def _led_by(self, rows: np.ndarray) -> str:
+        return f", led by {listed(self.names_of(rows[:3]))}" if len(rows) else ""
 
     def methods_text(self) -> str:
         weighing = (
@@ -123,15 +153,15 @@ class Differential(Section):
             if self.from_counts
             else "Variances were moderated, along their trend with the mean,"
         )
-        sets = " Each contrast's t statistics were tested for gene sets by GSEA (Korotkevich et al. 2021)."
-        return " ".join(
-            [
-                *self.preparation,
-                f"Each gene was fitted by a linear model with {self.model}. {weighing} by robust empirical "
-                "Bayes (Smyth 2004; Phipson et al. 2016). The p-values of each t or F test were adjusted over "
-                f"the genes (Benjamini and Hochberg 1995).{sets if len(self.gsea) else ''}",
-            ]
-        )
+        sentences = [
+            *self.preparation,
+            f"Each gene was fitted by a linear model with {self.model}.",
+            f"{weighing} by robust empirical Bayes (Smyth 2004; Phipson et al. 2016).",
+            "The p-values of each t or F test were adjusted over the genes (Benjamini and Hochberg 1995).",
+        ]
+        if len(self.gsea):
+            sentences.append("Gene sets were tested by GSEA of the t statistics (Korotkevich et al. 2021).")
+        return " ".join(sentences)
 
     def references(self) -> tuple[str, ...]:
         return (
