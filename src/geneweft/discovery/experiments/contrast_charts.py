@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from .gene_table import Differential
 
 _MOST_PANELS = 4
-_N_LABELS = 10
-_GRID = 90
+_N_LABELS = 5  # of each direction
+_GRID = 120
 _MOST_SETS = 25
 _GROUPS = {"up": 4, "down": 1, "not called": 0}
 
@@ -58,7 +58,9 @@ def _genes(result: "Differential", test: str) -> pd.DataFrame:
         }
     )
     order = result.ranked(test)
-    best = order[: min(_N_LABELS, called.sum())]
+    best = np.concatenate(
+        [order[genes["group"].to_numpy()[order] == way][:_N_LABELS] for way in ("up", "down")]
+    )
     genes.loc[best, "label"] = result.names_of(best)
     return genes.iloc[order].dropna(subset="p")
 

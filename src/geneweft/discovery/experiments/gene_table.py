@@ -134,7 +134,8 @@ class Differential(Section):
         if not pd.isna(up):
             rising = self.log2_fold_change[test].to_numpy()[best] > 0
             ups, downs = (self._led_by(best[side]) for side in (rising, ~rising))
-            return f"For {test}, {counted(up, 'gene goes', 'genes go')} up{ups}, and {down:,} down{downs} {rate}."
+            going = counted(up, "gene goes", "genes go")
+            return f"For {test}, {going} up{ups}, and {down:,} down{downs} {rate}."
         counts = dict(zip(self.tests, self.summary["called"], strict=True))
         parts = [
             f"{n:,}{name.removeprefix(test)}"

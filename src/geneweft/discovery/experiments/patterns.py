@@ -62,11 +62,12 @@ class ResponsePatterns(GeneModules):
         if not self.n_clusters:
             return ""
         rate = self.parameters["max_fdr"]
+        genes = "The given genes" if rate is None else f"Genes that respond at FDR {rate:g}"
         return (
-            f"{'The given genes' if rate is None else f'Genes that respond at FDR {rate:g}'} were clustered by "
-            "the shape of their group means, with blocks and batches taken out, by spherical k-means. Patterns "
-            "were joined until independent halves of the data, made by the wild bootstrap of the replicates' "
-            "residuals (Wu 1986), told every pair apart. Stability is the mean Jaccard index under that bootstrap."
+            f"{genes} were clustered by the shape of their group means, with blocks and batches taken out, "
+            "by spherical k-means. Patterns were joined until independent halves of the data, made by the "
+            "wild bootstrap of the replicates' residuals (Wu 1986), told them apart. Stability is the mean "
+            "Jaccard index under that bootstrap."
         )
 
     def references(self) -> tuple[str, ...]:
@@ -160,7 +161,7 @@ def patterns_of(
             "pattern": np.arange(1, len(names) + 1),
             "stability": shapes.stability,
             "name": list(names.values()),
-            "hubs": [_strongest(details, tests.genes, order[labels[order] == cluster]) for cluster in names],
+            "hubs": [_strongest(details, tests, order[labels[order] == cluster]) for cluster in names],
         }
     )
     return ResponsePatterns(
@@ -201,19 +202,18 @@ def _places(courses: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> dic
     }
 
 
-def _strongest(details: pd.DataFrame, genes: pd.DataFrame, members: np.ndarray) -> str:
-    best = members[np.argsort(-details["strength"].to_numpy()[members], kind="stable")[:_N_HUBS]]
-    symbols = genes["symbol"].to_numpy()[best] if "symbol" in genes else [""] * len(best)
-    return ", ".join(symbol or str(gene) for symbol, gene in zip(symbols, genes.index[best], strict=True))
+def _strongest(details: pd.DataFrame, tests: Differential, members: np.ndarray) -> str:
+    falling = np.argsort(-details["strength"].to_numpy()[members], kind="stable")
+    return ", ".join(tests.names_of(members[falling[:_N_HUBS]]))
 
 
 def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: bool) -> str:
-    rate, n_tested = f"(FDR {tests.max_fdr:g})", len(tests.genes)
+    among, rate = counted(len(tests.genes), "gene"), f"(FDR {tests.max_fdr:g})"
     if not n_chosen:
-        return f"No gene responds to {tests.subject}: none of {n_tested:,} changes more than its replicates do {rate}."
-    opening = f"{n_chosen:,} of {counted(n_tested, 'gene')} respond{'s' * (n_chosen == 1)} to {tests.subject} {rate}"
+        return f"No gene responds to {tests.subject}: none of {among} varies beyond its replicates {rate}."
+    opening = f"{n_chosen:,} of {among} respond{'s' * (n_chosen == 1)} to {tests.subject} {rate}"
     if given:
-        opening = f"{counted(n_chosen, 'gene')} of your list {'was' if n_chosen == 1 else 'were'} clustered by {tests.subject}"
+        opening = f"Your list gave {counted(n_chosen, 'gene')} to cluster by {tests.subject}"
     if table.empty:
         return f"{opening}, but too few and too weakly to form a pattern."
     sizes = [f"{size:,} {name}" for size, name in zip(table["size"], table["name"], strict=True)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.design import Column
-from ...runtime.errors import GeneweftError, counted
+from ...runtime.errors import GeneweftError
 from ...stats.design_matrix import coded, confounders, design_matrix, require_estimable
 from ...stats.linear_model import is_estimable, orthonormal
 from ...stats.smoothing import natural_spline
@@ -76,11 +76,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         return Plan((_possible(whole),), leading, subject, description, layout, courses)
 
     hiding = confounders(design_matrix({subject: means, **nuisance}, n_samples), subject)
-    blocks = [
-        column
-        for column in others
-        if column.role == "block" and not column.covariate and column.name in hiding
-    ]
+    blocks = [c for c in others if c.role == "block" and not c.covariate and c.name in hiding]
     rest = {name: term for name, term in nuisance.items() if name not in [block.name for block in blocks]}
     across = model(rest, tests)
     freedom = _rank(whole.matrix) - _rank(across.matrix)
@@ -138,7 +134,7 @@ def _questions(layout: Layout, contrast: Contrast | None, smooth: bool) -> Tests
     for first, second in combinations(range(len(layout.factors)), 2):
         if len(rows := _interaction(layout, first, second)):
             tests[f"{layout.factors[first].name}:{layout.factors[second].name}"] = rows
-    # In an incomplete cross, as with one control for several drugs and doses, some groups meet no earlier one.
+    # In an incomplete cross, as with one control for drugs and doses, some groups meet no earlier one.
     for group in range(1, len(means)):
         if ((layout.groups[:group] != layout.groups[group]).sum(axis=1) > 1).all():
             pairs[f"{layout.name(group)} vs {layout.name(0)}"] = means[[group]] - means[0]
@@ -184,8 +180,8 @@ def _splines(layout: Layout, subject: str) -> np.ndarray:
     series = [] if factor is None else layout.series(factor)
     if factor is None or max(map(len, series)) < _FEWEST_TIMES_FOR_SPLINES:
         raise GeneweftError(
-            f"Each of the {counted(len(layout.groups), 'group')} of {subject} has one sample, so nothing shows "
-            f"the noise. Tests need replicates, or a time course of {_FEWEST_TIMES_FOR_SPLINES} points or more. "
+            f"Each of the {len(layout.groups):,} groups of {subject} has one sample, so nothing shows the "
+            f"noise. Tests need replicates, or a time course of {_FEWEST_TIMES_FOR_SPLINES} points or more. "
             "If a column names donors or pairs, give it as `block`."
         )
     parts = []
