@@ -194,3 +194,19 @@ def test_results_are_replaced_and_others_files_kept_as_backups(command, tmp_path
 def test_version_and_help(command):
     assert "Cluster 3.0" in command("cluster3", "-v").out
     assert "-cg" in command("cluster3", "-h").out
+
+
+@pytest.mark.parametrize(
+    ("flags", "table"),
+    [
+        ((), "job.nrm"),
+        (("-e", 2), "job.cdt"),
+        (("-e", 2, "-k", 2), "job_K_A2.cdt"),
+        (("-e", 2, "-s"), "job_SOM_A2-1.txt"),
+    ],
+)
+def test_an_axis_that_is_not_clustered_follows_its_order_column(command, tmp_path, values, flags, table):
+    order = np.random.default_rng(0).permutation(len(values))
+    command("cluster3", "-f", write_pcl(tmp_path / "job.pcl", values, order=order), *flags)
+    listed = [row for row in read_table(tmp_path / table).index if row not in ("EWEIGHT", "AID")]
+    assert listed == [f"g{row}" for row in np.argsort(order)]

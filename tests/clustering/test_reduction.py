@@ -60,3 +60,21 @@ def test_an_eigengene_is_the_first_component_of_the_standardised_members(planted
     expected = right[0] * np.sign(right[0] @ members.mean()) / right[0].std(ddof=1)
     np.testing.assert_allclose(reduced.values[0], expected)
     assert reduced.gene_info.at[1, "explained"] == pytest.approx(singular[0] ** 2 / (singular**2).sum())
+
+
+def test_the_map_of_a_large_matrix_agrees_with_the_exact_one(monkeypatch):
+    from geneweft.clustering.reduction import sample_map
+
+    rng = np.random.default_rng(0)
+    values = (
+        8
+        + rng.normal(size=(900, 6)) * [3, 2, 1, 0.6, 0.4, 0.3] @ rng.normal(size=(6, 400))
+        + rng.normal(size=(900, 400))
+    )
+    data = gw.Expression(values, range(900), range(400))
+    left, sizes, _ = np.linalg.svd((values - values.mean(axis=1, keepdims=True)).T, full_matrices=False)
+    for most in (10**9, 0):
+        monkeypatch.setattr(sample_map, "_MOST_CELLS_TO_COPY", most)
+        found = sample_map.sample_map(data)
+        np.testing.assert_allclose(found.scores.abs(), np.abs(left * sizes)[:, :5], atol=0.01)
+        np.testing.assert_allclose(found.variance, (sizes**2 / (sizes**2).sum())[:5], rtol=1e-6)

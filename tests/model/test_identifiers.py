@@ -45,3 +45,10 @@ def test_numbers_held_as_text_are_not_silently_left_out():
 def test_values_too_large_to_square_are_refused():
     with pytest.raises(ValueError, match="too large"):
         gw.hierarchical([[1e200, 0], [0, 1]], metric="euclidean")
+
+
+def test_a_zero_among_bare_labels_stays_unassigned():
+    with pytest.warns(gw.GeneweftWarning, match="add 1"):
+        profiles = gw.cluster_profiles([[0, 2], [2, 4], [9, 9], [5, 1]], np.array([1, 1, 0, 2]))
+    assert profiles.genes.tolist() == [1, 2]
+    assert profiles.values.tolist() == [[1, 3], [5, 1]]

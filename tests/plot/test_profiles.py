@@ -31,8 +31,8 @@ def test_a_result_shows_only_the_clusters_asked_for():
 
 def test_a_comparison_shows_only_the_measures_asked_for():
     result = gw.compare(planted(3, 8).data, methods=["average"], n_clusters=[2, 3])
-    (axes,) = gw.plot.comparison(result, measures=["merit"]).axes
+    (panel,) = result.charts(["merit"])[0].panels
     merit = result.table.query("method == 'average'").sort_values("n_clusters")["merit"]
-    assert axes.lines[0].get_ydata().tolist() == merit.tolist()
+    assert panel.layers[0].data.query("group == 'average'")["y"].tolist() == merit.tolist()
     with pytest.raises(gw.GeneweftError, match="measures must be among"):
         gw.plot.comparison(result, measures=["beauty"])

@@ -98,7 +98,7 @@ def test_the_commands_graph_matches_its_tables(command, regulon, tmp_path):
     shown = graph.edges[best["source"], best["target"]]
     assert (shown["interaction"], shown["position"]) == ("regulates gene", best["position"])
     assert shown["score"] == pytest.approx(best["score"])
-    assert "flat" in (out / "set_aside.tsv").read_text()
+    assert "flat" in (out / "not_linked.tsv").read_text()
     assert "--features" in command("network", tmp_path / "data.csv", *flags, "--upstream", 9, fails=True).err
 
 

@@ -167,7 +167,9 @@ def _run(file: Path, job: str, adjustments: "Adjustments", mode: "Mode", force: 
         drafts = {ending: draft_of(path) for ending, path in outputs.items()}
         # A tree's file is named after its table, which a draft's name does not allow.
         scratch = Path(stack.enter_context(TemporaryDirectory()))
-        left_out = run_job(read(file), adjustments, mode, lambda ending: scratch / f"job{ending}")
+        left_out = run_job(
+            read(file, transpose=False), adjustments, mode, lambda ending: scratch / f"job{ending}"
+        )
         for ending, draft in drafts.items():
             shutil.copyfile(scratch / f"job{ending}", draft)
         if (record := Path(f"{job}.dropped.tsv")).exists() or len(left_out):

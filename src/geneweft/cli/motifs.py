@@ -10,19 +10,18 @@ from ..io.annotation.gene_lists import is_gene_list, listed_genes
 from ..io.annotation.sources import read_annotation
 from ..io.formats.clusters import read_clusters
 from ..io.formats.fasta import read_promoters
-from ..io.formats.motif_files import read_motifs, write_meme
+from ..io.formats.motif_files import read_motifs
 from ..io.reading import read
 from ..io.tables.grid import read_grid
-from ..io.tables.sheets import write_table
 from ..model.identifiers import find_ids
 from ..model.partition import Partition
-from ..pipeline.folder import output_folder
-from ..regulation.cluster_motifs import enrich_motifs, find_motifs
+from ..pipeline.folder import RECORD
+from ..regulation.cluster_motifs import explain_by_motifs, find_motifs
 from ..regulation.promoter_matches import with_names_from
-from ..regulation.scanning import scan_motifs
 from ..runtime.errors import GeneweftError
-from ..runtime.messages import muted, note
+from ..runtime.messages import muted
 from .options import Options, OutputFolder, with_options
+from .results import saving_result
 
 _FILES = ("cluster_motifs.tsv", "cluster_motifs.meme", "cluster_motifs.png", "known_motifs.tsv", "sites.tsv")
 NOT_FOR_NAMES = ("aspects", "evidence", "exclude_evidence", "ignore_case")
@@ -64,39 +63,23 @@ def motifs(
     """
     if "upstream" in genome and "features" not in genome:
         raise GeneweftError("--upstream is the length to cut from a genome, and needs --features.")
-    with output_folder(output, "motifs.json", _FILES) as out:
+    with saving_result(output, _FILES) as save:
         partition, sequences = _clusters(clusters, column), read_promoters(promoters, **genome)
         if (annotation := read_annotation(**gene_names)) is not None:
             sequences = with_names_from(annotation, sequences, partition.ids)
-            out.record_inputs(annotation.sources)
         library = None if known is None else read_motifs(known)
-        gene_info = partition.details
-        if (clusters / "expression.tsv").is_file():  # its annotation may name the genes of probes
-            with muted():
-                data = read(clusters)
-            rows = find_ids(partition.ids, data.genes, "expression.tsv")
-            gene_info = data.gene_info.reset_index(drop=True).reindex(rows)
-        options: Options = searching | {"gene_info": gene_info if len(gene_info.columns) else None}
-        found = find_motifs(partition, sequences, known=library, **options)
-        note(found.summary)
-        write_table(found.table, out / "cluster_motifs.tsv")
-        matrices = list(found.motifs)
-        if matrices:
-            from ..plot.logos import motif_logos
+        gene_info = _annotation(clusters, partition)
+        save(explain_by_motifs(partition, sequences, library, sites, gene_info=gene_info, **searching))
 
-            write_meme(matrices, out / "cluster_motifs.meme")
-            motif_logos(found).savefig(out / "cluster_motifs.png")
-        if library is not None:
-            options.pop("max_motifs", None)
-            with muted():
-                enriched = enrich_motifs(partition, sequences, library, **options)
-            note(f"Of the {len(library):,} known motifs, {len(enriched.motifs):,} are enriched in a cluster.")
-            write_table(enriched.table, out / "known_motifs.tsv")
-            matrices += enriched.motifs
-        if sites and matrices:
-            write_table(scan_motifs(sequences, matrices), out / "sites.tsv")
-        out.record["options"] = searching | genome | gene_names
-        out.record_inputs([clusters, clusters / "gene_clusters.tsv", *sequences.sources, known])
+
+def _annotation(path: Path, clusters: Partition) -> pd.DataFrame | None:
+    """It may name the genes of probes."""
+    table = clusters.details
+    if (path / RECORD).is_file():
+        with muted():
+            data = read(path)
+        table = data.gene_info.reset_index(drop=True).reindex(find_ids(clusters.ids, data.genes, "the data"))
+    return table if len(table.columns) else None
 
 
 def _clusters(path: Path, column: str | None) -> Partition:

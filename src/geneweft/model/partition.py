@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from ..runtime.errors import GeneweftError, counted, some_of
+from ..runtime.errors import GeneweftError, counted, some_of, warn
 from .cells import as_numbers
 from .identifiers import BY_POSITION, find_ids, id_order
 from .section import Section, with_ids
@@ -145,7 +145,9 @@ class Partition(Section):
         if self.method == "random":
             return (f"The {noun}s were dealt at random into {into}, as a control.",)
         reason = f", {self.count_reason}" if self.count_reason else ""
-        return (f"The {noun}s were cut into {into}{reason}. These are untested: noise can be cut too.",)
+        return (
+            f"The {noun}s were cut into {into}{reason}. They are untested: the method would cut noise too.",
+        )
 
     def methods_text(self) -> str:
         if self.method not in _METHODS:
@@ -184,12 +186,21 @@ def numbered_by_size(groups: np.ndarray) -> np.ndarray:
     return labels
 
 
+def axis_named_by(ids: pd.Index, genes: pd.Index, samples: pd.Index) -> Literal["genes", "samples"]:
+    """The axis of which some identifiers name the greater share."""
+    names = ids.astype(str).str.lower()
+    of_genes, of_samples = (side.astype(str).str.lower().isin(names).mean() for side in (genes, samples))
+    # Row numbers may name all samples by chance, and then name more genes than that.
+    is_chance = of_genes * len(genes) > of_samples * len(samples)
+    return "samples" if of_samples > of_genes and not is_chance else "genes"
+
+
 def as_partition(clusters: Clusters) -> Partition:
     """Accept a Partition or labels by identifier.
 
     Whole numbers stay as they are, with 0, negative and missing ones unassigned. Other labels are
-    numbered in sorted order, and kept in `names`. A bare array or list, as scikit-learn gives, goes with the
-    rows by position, and counts from 0 if it holds one.
+    numbered in sorted order, and kept in `names`. A bare array or list goes with the
+    rows by position; 0 is a cluster there only beside negative labels, which then mark the unassigned.
     """
     if isinstance(clusters, Partition):
         return clusters
@@ -204,8 +215,13 @@ def as_partition(clusters: Clusters) -> Partition:
     labels = labels.where(labels.notna() & (labels.astype(str) != ""))
     numbers = pd.Series(as_numbers(labels.astype(str)), labels.index)
     if (numbers[labels.notna()] % 1 == 0).all() and not (numbers.abs() > 2**31).any():
-        if bare and (numbers == 0).any():
+        if bare and (numbers == 0).any() and (numbers < 0).any():
             numbers += 1
+        elif bare and (n_zeros := int((numbers == 0).sum())):
+            warn(
+                f"The label 0 ({counted(n_zeros, 'row')}) means unassigned. If it is a cluster like the "
+                "others, as in scikit-learn, add 1 to the labels."
+            )
         return Partition(numbers.fillna(0).clip(lower=0).astype(np.int64))
     text = labels.astype(str).where(labels.notna())
     names = pd.Index(text.dropna().unique())

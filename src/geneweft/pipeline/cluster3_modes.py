@@ -67,6 +67,11 @@ class Axis(NamedTuple):
             return np.arange(len(self.whole.genes))
         return as_numbers(given[0])
 
+    @property
+    def order(self) -> np.ndarray:
+        """That of an axis which is not clustered."""
+        return np.argsort(self.ranks, kind="stable")
+
     def for_all(self, per_usable: Any) -> np.ndarray:
         """NaN for the rows that were set aside."""
         values = np.full((len(self.whole.genes), *np.shape(per_usable)[1:]), np.nan)
@@ -104,7 +109,8 @@ class Trees(Mode):
 
     def write(self, genes: Axis, arrays: Axis, path_for: PathFor) -> None:
         trees: dict[str, Any] = {"gene_tree": self._tree(genes), "sample_tree": self._tree(arrays)}
-        write_cdt(genes.whole, path_for(self.endings()[0]), **trees, decimals=files.DECIMALS)
+        orders: dict[str, Any] = {"gene_order": genes.order, "sample_order": arrays.order}
+        write_cdt(genes.whole, path_for(self.endings()[0]), **trees, **orders, decimals=files.DECIMALS)
 
     def _tree(self, axis: Axis) -> Tree | None:
         if axis.metric is None:
@@ -136,7 +142,7 @@ class KMeans(Mode):
 
     def write(self, genes: Axis, arrays: Axis, path_for: PathFor) -> None:
         table, *lists = self.endings()
-        orders: dict[str, Any] = {}
+        orders: dict[str, Any] = {"gene_order": genes.order, "sample_order": arrays.order}
         for name, axis in (("gene_order", genes), ("sample_order", arrays)):
             if axis.metric:
                 groups = self._groups(axis.usable, axis.metric)
@@ -179,7 +185,7 @@ class Maps(Mode):
     def _map(self, axis: Axis) -> tuple[np.ndarray, np.ndarray | None]:
         """The order of the rows, and the nodes with a root mean square of 1."""
         if axis.metric is None:
-            return np.arange(len(axis.rows)), None
+            return axis.order, None
         found = clustering.som(axis.usable, grid=self.grid, metric=_FOR_MAPS[axis.metric], seed=self.seed)
         nodes = unit_rows(found.nodes.to_numpy(), centre=False) * np.sqrt(found.nodes.shape[1])
         return axis.order_by(found.labels.to_numpy()), nodes

@@ -1,5 +1,6 @@
 """The whole analysis, with defaults chosen from the data."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,11 +14,12 @@ from ..model.expression import Data, Expression, as_expression
 from ..model.gene_sets import Sets, as_gene_sets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
+from ..model.symbols import with_symbols
 from ..model.tree import Tree
 from ..preprocessing.automatic import prepare
 from ..preprocessing.imputation import impute
 from ..preprocessing.roles import read_design
-from ..runtime.errors import GeneweftError, check_count, counted
+from ..runtime.errors import GeneweftError, check_count, counted, warn
 from ..runtime.memory import require_memory
 from ..runtime.signatures import options_of
 from . import wording
@@ -32,6 +34,10 @@ from .trees import display_tree
 # With missing values the gene tree needs a matrix, of 1.8 GB at this size.
 _MOST_INCOMPLETE_GENES = 15_000
 _COPIES = 3  # of the matrix, at the peak
+_FEWEST_CELLS, _CELLS_PER_DONOR, _ZEROS_IN_CELLS = 200, 20, 0.7
+_DONOR = re.compile(
+    r"donor|patient|individual|subject|mouse|animal|^ind$|sample|orig.ident|replicate", re.IGNORECASE
+)
 _INTAKE = (study_of, read_design, prepare)
 
 
@@ -96,15 +102,18 @@ def run(
     require_memory(
         _COPIES * given.values.nbytes, "The analysis", "Keep fewer genes with geneweft preprocess."
     )
+    cautions = _single_cells(given)
     study = study_of(given, **options)
-    prepared = study.adjusted
+    sets = None if gene_sets is None else as_gene_sets(gene_sets)
+    if (prepared := with_symbols(study.adjusted, sets)) is not study.adjusted:
+        logs = prepared if study.logs is study.adjusted else replace(study.logs, gene_info=prepared.gene_info)
+        study = replace(study, logs=logs, adjusted=prepared)
     require_few_enough(len(prepared.genes))
     if len(prepared.genes) < 2:
         raise GeneweftError(
             f"At least two genes are needed, and {len(prepared.genes)} vary across the samples."
         )
 
-    sets = None if gene_sets is None else as_gene_sets(gene_sets)
     listed = None if genes is None else list(genes)
     if study.design.kind == "experiment":
         modules, of_genes = responding_genes(study, sets, listed, seed)
@@ -128,6 +137,7 @@ def run(
         modules,
         groups,
         design=study.design,
+        account=cautions,
         sections=(*of_genes, *of_samples, *study.checks, sample_map(prepared)),
         command=repeating("run", inputs | choices, defaults),
         options=defaults | choices,
@@ -139,6 +149,27 @@ def run(
     if promoters is not None and modules.n_clusters:
         result = with_motifs(result, promoters, known)
     return wording.in_words(result, seed, study.checks)
+
+
+def _single_cells(data: Expression) -> tuple[str, ...]:
+    """A warning if the columns are cells, which would count as independent though they share their donors."""
+    n_cells = len(data.samples)
+    donors = [
+        name
+        for name, column in data.sample_info.items()
+        if _DONOR.search(str(name)) and 1 < column.nunique() <= n_cells / _CELLS_PER_DONOR
+    ]
+    if n_cells < _FEWEST_CELLS or not donors:
+        return ()
+    if (data.values[:: max(1, len(data.genes) // 1000)] == 0).mean() < _ZEROS_IN_CELLS:
+        return ()
+    warn(
+        sentence
+        := f"These look like {n_cells:,} single cells, from {data.sample_info[donors[0]].nunique():,} "
+        f"levels of {donors[0]}. Cells of one donor are not independent, so the p-values here are too small: "
+        f"sum them first, with geneweft pseudobulk --by {donors[0]} (add the condition and cell type)."
+    )
+    return (sentence,)
 
 
 def _has_new_values(prepared: Expression, given: Expression) -> bool:

@@ -3,11 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
-from ..model.expression import Expression
-from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import GeneSets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
@@ -23,23 +18,9 @@ def with_terms(result: Analysis, sets: GeneSets, seed: int) -> Analysis:
         found = enrich(result.gene_clusters, sets, background=result.data, seed=seed)
     except GeneweftError as error:
         return _skipped(result, "Enrichment", error)
-    data = _with_symbols(result.data, sets, found.match)
     if not isinstance(found, Section):
         found = PlainSection("enrichment", frames={"enrichment": found.table}, sentences=found.notes[-1:])
-    return replace(result.with_sections(found), data=data, sources=(*result.sources, *sets.sources))
-
-
-def _with_symbols(data: Expression, sets: GeneSets, match: GeneMatch) -> Expression:
-    """Add the annotation's names, where the data have only accessions such as Ensembl's."""
-    if any("symbol" in str(name).lower() for name in data.gene_info):
-        return data
-    symbols = pd.Index(np.where(match.matched, sets.genes.astype(str)[match.set_genes.clip(0)], ""))
-    telling = (symbols != pd.Index(match.labels).astype(str)) & symbols.str.contains("[A-Za-z]")
-    if telling.sum() <= match.matched.sum() / 2:
-        return data
-    return replace(
-        data, gene_info=data.gene_info.assign(symbol=symbols.to_numpy())[["symbol", *data.gene_info]]
-    )
+    return replace(result.with_sections(found), sources=(*result.sources, *sets.sources))
 
 
 def with_motifs(result: Analysis, promoters: Promoters, known: Sequence[Motif] | None) -> Analysis:

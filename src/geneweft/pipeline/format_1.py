@@ -96,7 +96,7 @@ def section(path: Path, record: dict[str, Any]) -> Section:
 
 
 def _motifs(folder: Path, stem: str, tables: dict[str, pd.DataFrame], describes: str) -> Section:
-    from ..regulation.cluster_motifs import ClusterMotifs
+    from ..regulation.found_motifs import ClusterMotifs
 
     matrices = tuple(read_motifs(meme)) if (meme := folder / f"{stem}.meme").is_file() else ()
     known = None

@@ -203,3 +203,13 @@ def _spaced(places: np.ndarray, sizes: np.ndarray, room: float) -> list[int]:
 
 def _names(ids: pd.Index) -> list[str]:
     return [fitted(name, _NAME_ROOM, 7) for name in short_names(ids)]
+
+
+def figures(result: Any) -> dict[str, Figure]:
+    """Those of an Assessment."""
+    drawn = {
+        "silhouettes": result.shape and silhouettes(result.shape.silhouettes, result.stability),
+        "consensus": result.consensus and consensus_matrix(result.consensus),
+        "support": result.support and supported_tree(result.support),
+    }
+    return {name: figure for name, figure in drawn.items() if figure is not None}

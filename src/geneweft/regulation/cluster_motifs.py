@@ -1,8 +1,9 @@
 """The promoter elements that set each cluster apart: new ones, and known ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import exp, log
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,16 @@ import pandas as pd
 from ..model.motif import Motif, as_motifs
 from ..model.partition import Clusters, Partition, as_partition
 from ..model.promoters import Promoters, Sequences, as_promoters
-from ..model.section import Section
-from ..runtime.errors import GeneweftError, check_count, counted
+from ..runtime.errors import GeneweftError, check_count
+from ..runtime.messages import muted
 from ..runtime.parallel import on_threads
 from .bit_planes import BitPlanes
 from .clustered_promoters import ClusteredPromoters, cluster_promoters
+from .found_motifs import ClusterMotifs
 from .naming import match_motifs
 from .patterns import log_tests, spelled
 from .refinement import Element, find_elements
-from .scanning import affinities
+from .scanning import affinities, scan_motifs
 from .seed_words import find_seeds
 
 _COLUMNS = {
@@ -36,90 +38,6 @@ _COLUMNS = {
 # The shares of all promoters that are tried as a known motif's best matches.
 _TOP_SHARES = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.5])
 _SAME_MOTIF = 0.75
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ClusterMotifs(Section):
-    """The motifs that are enriched in clusters.
-
-    Attributes
-    ----------
-    table
-        A row for each motif of each cluster: `cluster`, `motif`, `consensus`, `with_motif` (of `size` genes
-        with a promoter), `fold` (over promoters of like length and GC content), `p`, `p_corrected` (the false
-        discovery rate of the whole search) and the `genes`. A new motif also has the `pattern` of IUPAC
-        letters that was counted and, given known motifs, the columns of `match_motifs`; a known one has its
-        `name`. Clusters that came as text have it as their `cluster_name`.
-    motifs
-        The weight matrix of each `motif`; `write_meme` saves them.
-    n_clusters
-        The number of clusters that were searched; 0 if that is not on record.
-    known, sites
-        From `explain_by_motifs`: the known motifs that are enriched, and where all these motifs lie.
-    stem
-        That of its files.
-    """
-
-    kind = "motifs"
-    heading = "Promoter motifs"
-
-    table: pd.DataFrame
-    motifs: tuple[Motif, ...]
-    n_clusters: int
-    known: "ClusterMotifs | None" = None
-    sites: pd.DataFrame | None = None
-    stem: str = "cluster_motifs"
-
-    @property
-    def matrices(self) -> dict[str, np.ndarray]:
-        """The base frequencies (positions x ACGT) of each `motif`."""
-        return {motif.id: motif.frequencies for motif in self.motifs}
-
-    @property
-    def summary(self) -> str:
-        found = self.table["cluster"].nunique()
-        searched = counted(self.n_clusters, "cluster") if self.n_clusters else "clusters"
-        if not found:
-            return f"No motif is enriched in the promoters of the {searched} searched."
-        share = f"{found:,} of {searched}" if self.n_clusters else counted(found, "cluster")
-        best = self.table.loc[self.table["p"].idxmin()]
-        name = best.get("best_match", best.get("name"))
-        if not name and best.get("also_like"):
-            name = f"somewhat like {best['also_like'].partition(',')[0]}"
-        pattern = best.get("pattern", best["consensus"])
-        return (
-            f"Promoter motifs were found in {share}. The best is "
-            f"{best['consensus']}{f' ({name})' if name else ''}: {best['with_motif']:,} of the "
-            f"{best['size']:,} promoters of cluster {best.get('cluster_name', best['cluster'])} hold "
-            f"{'it' if pattern == best['consensus'] else pattern}."
-        )
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        sites = {} if self.sites is None else {"sites": self.sites}
-        return {self.stem: self.table} | (self.known.tables() if self.known else {}) | sites
-
-    def findings(self) -> tuple[str, ...]:
-        if self.known is None:
-            return (self.summary,)
-        return (
-            self.summary,
-            f"Known motifs that are enriched in a cluster: {self.known.table['motif'].nunique():,}.",
-        )
-
-    def methods_text(self) -> str:
-        return (
-            "Promoters were searched on both strands for motifs enriched in each cluster (Tavazoie et al. "
-            "1999), against promoters of like length and composition, with significance corrected for the "
-            "whole search."
-        )
-
-    def references(self) -> tuple[str, ...]:
-        return ("Tavazoie et al. 1999, Nat Genet 22:281",)
-
-    def __repr__(self) -> str:
-        shown = self.table.drop(columns=["motif", "genes", "p", "match_id"], errors="ignore")
-        rows = "" if shown.empty else shown.to_string(index=False, max_rows=20, float_format="{:.3g}".format)
-        return f"ClusterMotifs: {self.summary}\n{rows}".strip()
 
 
 def find_motifs(
@@ -255,6 +173,19 @@ def enrich_motifs(
     return ClusterMotifs(
         table, motifs, len(dna.clusters), stem="known_motifs", describes=partition.fingerprint
     )
+
+
+def explain_by_motifs(
+    clusters: Partition, promoters: Promoters, known: Sequence[Motif] | None, with_sites: bool, **options: Any
+) -> ClusterMotifs:
+    """The new motifs, with the known ones that are enriched and, if asked for, the sites of both."""
+    found = find_motifs(clusters, promoters, known=known, **options)
+    if known is not None:
+        options.pop("max_motifs", None)
+        with muted():
+            found = replace(found, known=enrich_motifs(clusters, promoters, known, **options))
+    matrices = [*found.motifs, *(found.known.motifs if found.known else ())]
+    return replace(found, sites=scan_motifs(promoters, matrices)) if with_sites and matrices else found
 
 
 def _affinities(dna: ClusteredPromoters, known: list[Motif]) -> tuple[np.ndarray, np.ndarray]:

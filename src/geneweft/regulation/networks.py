@@ -1,6 +1,7 @@
 """Link genes to their co-expressed neighbours, and to the regulators whose motifs they share."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from ..distance.neighbours import nearest
 from ..distance.spaces import Space, space_of
 from ..distance.transforms import unit_rows
-from ..distance.usable import require_usable
+from ..distance.usable import set_aside_unusable
 from ..model.expression import Data, as_expression
 from ..model.gene_sets import GeneSets
 from ..model.identifiers import id_order
@@ -57,7 +58,7 @@ def gene_network(
     Parameters
     ----------
     data
-        Log-scale values, genes as rows.
+        Log-scale values, genes as rows. Flat and nearly empty ones are set aside, in `dropped`.
     promoters
         From `read_promoters`, or sequences by gene.
     known
@@ -94,9 +95,9 @@ def gene_network(
             f"A network needs one row for each identifier, and these repeat: "
             f"{some_of(expression.genes[repeated].unique())}. gw.prepare merges them."
         )
+    expression = set_aside_unusable(expression, metric)
     if len(expression.genes) < 2:
         raise GeneweftError("A network needs at least two genes.")
-    require_usable(expression, metric)
     expression = expression.take(id_order(expression.genes))
     ordered, ids = expression.by_id(), expression.genes.to_numpy(object)
     n_neighbours = min(n_neighbours, len(ids) - 1)
@@ -107,8 +108,16 @@ def gene_network(
     if modules is not None:
         nodes["cluster"] = modules.labels_for(expression.genes)
     coexpression = _coexpression(space, ids, n_neighbours)
+    network = Network(
+        nodes,
+        coexpression,
+        dropped=expression.dropped,
+        notes=expression.notes,
+        parameters={"n_neighbours": n_neighbours, "metric": metric, "min_score": min_score},
+        describes="" if modules is None else modules.fingerprint,
+    )
     if promoters is None or known is None:
-        return Network(nodes, coexpression)
+        return network
 
     promoters, motifs = as_promoters(promoters), sorted(as_motifs(known), key=lambda motif: motif.id)
     if annotation is not None:
@@ -131,11 +140,8 @@ def gene_network(
             enriched = enrich_motifs(partition, promoters, motifs, gene_info=expression.gene_info).table
         nodes, module_links = _with_modules(nodes, enriched, regulators, motifs, modules.names)
         edges.insert(0, module_links)
-    return Network(
-        nodes,
-        _joined(edges),
-        pd.DataFrame(scores, expression.genes[targets], nodes["id"].to_numpy()[list(regulators)]),
-    )
+    by_gene = pd.DataFrame(scores, expression.genes[targets], nodes["id"].to_numpy()[list(regulators)])
+    return replace(network, nodes=nodes, edges=_joined(edges), scores=by_gene)
 
 
 def _coexpression(space: Space, ids: np.ndarray, n_neighbours: int) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from ..model.identifiers import find_ids, id_order
 from ..model.partition import Clusters, Partition, as_partition
 from ..runtime.errors import GeneweftError, some_of, warn
 from ..runtime.memory import require_memory
-from ..runtime.messages import note
+from ..runtime.messages import muted, note
 
 
 def adjusted_rand(clusters: Clusters, classes: Clusters) -> float:
@@ -103,7 +103,8 @@ def _report_overlap(n_shared: int, first: pd.Index, second: pd.Index) -> None:
 
 def _as_written(clusters: Clusters) -> pd.Series:
     """Labels as the user wrote them, so that classes coded 0 and 1 stay two classes, and blanks none."""
-    partition = as_partition(clusters)
+    with muted():
+        partition = as_partition(clusters)
     if partition.names:
         return partition.labels.map(partition.names)
     if isinstance(clusters, Partition):

@@ -144,4 +144,6 @@ def _as_labels(result: Any, ids: pd.Index) -> np.ndarray:
             f"The method must give a Partition, a Tree or a label for each of the {len(ids):,} rows, "
             f"not this {type(result).__name__} of shape {np.shape(result)}."
         )
-    return as_partition(np.asarray(result)).labels.to_numpy()
+    labels = np.asarray(result)
+    counts_from_zero = labels.dtype.kind in "iuf" and (labels == 0).any()  # as scikit-learn's methods do
+    return as_partition(pd.Series(labels + 1 if counts_from_zero else labels)).labels.to_numpy()

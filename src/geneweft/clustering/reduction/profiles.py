@@ -9,8 +9,7 @@ from ...distance.transforms import unit_rows
 from ...model.expression import Data, Expression, as_expression
 from ...model.partition import Clusters, as_partition
 from ...runtime.errors import GeneweftError, check_choice
-from .pca import principal_axes
-from .pca_imputation import fill_gaps
+from .eigengene import eigengene
 
 Summary = Literal["centroid", "eigengene"]
 
@@ -47,15 +46,11 @@ def cluster_profiles(
         raise GeneweftError("No row is in a cluster, so there are no profiles.")
     groups = {number: rows for number, rows in pd.Series(labels).groupby(labels).indices.items() if number}
     info = pd.DataFrame({"size": [len(rows) for rows in groups.values()]}, pd.Index(groups, name="cluster"))
-    standardise = standardise or summary == "eigengene"
-    members = (
-        z_scores(expression.values[rows]) if standardise else expression.values[rows]
-        for rows in groups.values()
-    )
+    members = (expression.values[rows] for rows in groups.values())
     if summary == "centroid":
-        profiles = [mean_present(rows) for rows in members]
+        profiles = [mean_present(z_scores(rows) if standardise else rows) for rows in members]
     else:
-        profiles, info["explained"] = map(list, zip(*map(_eigengene, members), strict=True))
+        profiles, info["explained"] = map(list, zip(*map(eigengene, members), strict=True))
     return Expression(
         np.array(profiles),
         info.index,
@@ -63,7 +58,7 @@ def cluster_profiles(
         info,
         expression.sample_info,
         sample_weights=expression.sample_weights,
-        scale="unknown" if standardise else expression.scale,
+        scale="unknown" if standardise or summary == "eigengene" else expression.scale,
     )
 
 
@@ -75,13 +70,3 @@ def z_scores(values: np.ndarray) -> np.ndarray:
 def mean_present(rows: np.ndarray) -> np.ndarray:
     counts = (~np.isnan(rows)).sum(axis=0)
     return np.nansum(rows, axis=0) / np.where(counts, counts, np.nan)
-
-
-def _eigengene(rows: np.ndarray) -> tuple[np.ndarray, float]:
-    unseen = np.isnan(rows).all(axis=0)
-    fill_gaps(rows)
-    if not rows.any():
-        return np.where(unseen, np.nan, 0), np.nan
-    scores, axes = principal_axes(rows, 1)
-    profile = np.where(unseen, np.nan, axes[:, 0] if scores.sum() >= 0 else -axes[:, 0])
-    return z_scores(profile[None])[0], float(np.square(scores).sum() / np.square(rows).sum())

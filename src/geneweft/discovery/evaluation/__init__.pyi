@@ -1,4 +1,4 @@
-from .assessment import Assessment as Assessment
 from .assessment import validate as validate
-from .comparison import Comparison as Comparison
 from .comparison import compare as compare
+from .evidence import Assessment as Assessment
+from .ranking import Comparison as Comparison

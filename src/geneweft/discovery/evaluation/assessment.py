@@ -1,7 +1,7 @@
 """All checks of one clustering, whichever tool made it."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -11,23 +11,25 @@ import pandas as pd
 from ...clustering.methods import TreeThenCut
 from ...clustering.trees.agglomerative import hierarchical
 from ...distance.metrics import DIFFERENCES, Metric
+from ...distance.usable import set_aside_unusable
 from ...model.expression import Data, Expression, as_expression
-from ...model.identifiers import find_ids
+from ...model.identifiers import BY_POSITION, find_ids
 from ...model.methods import Method
 from ...model.partition import Clusters, Partition, as_partition
 from ...runtime.errors import GeneweftError, check_choice, check_count, counted, some_of, warn
 from ...runtime.messages import muted, note, progress
 from ...runtime.seeds import random_stream
 from ...validation.agreement import adjusted_rand, contingency, rand_index
-from ...validation.compactness import Shape, as_compared, cluster_shape
-from ...validation.consensus_clustering import Consensus, consensus
-from ...validation.gap import Gap, gap_statistic
-from ...validation.merit import Merit, figure_of_merit
-from ...validation.multiscale_bootstrap import Support, branch_support
+from ...validation.compactness import as_compared, cluster_shape
+from ...validation.consensus_clustering import consensus
+from ...validation.gap import gap_statistic
+from ...validation.merit import figure_of_merit
+from ...validation.multiscale_bootstrap import branch_support
 from ...validation.reclustering import in_id_order, labels_of_all
-from ...validation.resampling import DISSOLVED, FEWEST_ITEMS, STABLE, Scheme, Stability, stability
+from ...validation.resampling import FEWEST_ITEMS, Scheme, stability
 from ...validation.silhouette import metric_of
 from .comparison import named_method
+from .evidence import Assessment
 from .recipes import COUNT_DECIDERS, Recipe
 
 Check = Literal["merit", "gap", "consensus", "support"]
@@ -36,37 +38,6 @@ _MOST_FOR_A_MATRIX = 3000
 _STARTS_AMONG_MANY = 3
 _DRAWS_OF_AUTOMATIC_METHODS = 20
 _FAR = 0.4
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Assessment:
-    """The evidence for a clustering. A check that was not asked for, or that cannot apply, is None.
-
-    Attributes
-    ----------
-    partition
-        The clusters, with each item's `silhouette`, `neighbour` and `confidence` in the details.
-    table
-        A row for each cluster: the columns of `shape.table` and `stability.table`.
-    summary
-        What was done and found, in plain sentences.
-    """
-
-    partition: Partition
-    table: pd.DataFrame
-    summary: tuple[str, ...]
-    shape: Shape | None = None
-    stability: Stability | None = None
-    adjusted_rand: float | None = None
-    contingency: pd.DataFrame | None = None
-    merit: Merit | None = None
-    gap: Gap | None = None
-    consensus: Consensus | None = None
-    support: Support | None = None
-
-    def __repr__(self) -> str:
-        table = self.table.to_string(index=False, max_rows=20, float_format="{:.2f}".format)
-        return "\n".join([*self.summary, table])
 
 
 class _StandIn(NamedTuple):
@@ -101,8 +72,9 @@ def validate(
 ) -> Assessment:
     """Judge one clustering by its shape, its stability and, if there are any, known classes.
 
-    Only the rows that `clusters` lists take part. A Partition from geneweft knows its method. For other
-    labels with no method, k-means and the usual trees are tried, and the one that best reproduces the
+    Only the rows that `clusters` lists, and that the metric can compare, take part.
+    A Partition from geneweft knows its method. For other labels
+    with no method, k-means and the usual trees are tried, and the one that best reproduces the
     clusters stands in. A cluster that a stand-in keeps finding is stable; one that it misses may still hold
     under the method that made it.
 
@@ -133,7 +105,16 @@ def validate(
     """
     for check in [checks] if isinstance(checks, str) else checks:
         check_choice("Each of checks", check, Check)
-    expression, partition = _listed_rows(as_expression(data), as_partition(clusters))
+    table, given = as_expression(data), as_partition(clusters)
+    method = method or Recipe.recorded(given.method, given.parameters)
+    recipe, options = method if isinstance(method, Recipe) else None, {}
+    if recipe:
+        method, own_metric = recipe.method(given.n_clusters or 1)
+        metric, options = metric or own_metric, {"method": recipe.name, **recipe.options}
+        n_draws = _DRAWS_OF_AUTOMATIC_METHODS if n_draws is None and recipe.is_automatic else n_draws
+    metric = metric or (metric_of(given) if "metric" in given.parameters else None)
+    usable = set_aside_unusable(table, metric or "euclidean")
+    expression, partition = _listed_rows(usable, given, table.genes)
     count, assigned = partition.n_clusters, partition.labels.to_numpy() > 0
     if not count:
         raise GeneweftError("All items are unassigned, so there are no clusters to judge.")
@@ -147,14 +128,8 @@ def validate(
         found["adjusted_rand"] = adjusted_rand(named, classes)
         with muted():
             found["contingency"] = contingency(named, classes)
-    method = method or Recipe.recorded(partition.method, partition.parameters)
-    if isinstance(method, Recipe):
-        summary.append(f"The method {method.name} is run again on each draw.")
-        if n_draws is None and method.is_automatic:
-            n_draws = _DRAWS_OF_AUTOMATIC_METHODS
-        method, own_metric = method.method(count)
-        metric = metric or own_metric
-    metric = metric or (metric_of(partition) if "metric" in partition.parameters else None)
+    if recipe:
+        summary.append(f"The method {recipe.name} is run again on each draw.")
     resampled, judged = expression, partition
     if method is None:
         resampled, judged = expression.take(assigned), Partition(partition.labels[assigned])
@@ -170,14 +145,20 @@ def validate(
         found["shape"] = cluster_shape(expression, partition, metric=metric)
     if count > 1 and len(resampled.genes) >= max(FEWEST_ITEMS, 2 * count):
         found["stability"] = stability(resampled, method, judged, scheme=scheme, **drawing)
+    found["parameters"] = {"axis": given.axis, **options, "metric": metric}
+    found |= {"dropped": usable.dropped[len(table.dropped) :], "describes": given.fingerprint}
     result = _with_tables(Assessment(partition, pd.DataFrame(), (), **found))
-    for sentence in (summary := [*summary, *_findings(result)]):
+    for sentence in (summary := [*summary, *result.verdicts()]):
         note(sentence)
     return replace(result, summary=tuple(summary))
 
 
-def _listed_rows(expression: Expression, partition: Partition) -> tuple[Expression, Partition]:
+def _listed_rows(
+    expression: Expression, partition: Partition, all_ids: pd.Index
+) -> tuple[Expression, Partition]:
     """The rows that a partition lists, and the partition with exactly those, in their order."""
+    if partition.ids.name == BY_POSITION:
+        partition = replace(partition, labels=pd.Series(partition.labels_for(all_ids), all_ids))
     labels = partition.labels_for(expression.genes)
     listed = find_ids(expression.genes, partition.ids, "the clusters") >= 0
     if not listed.all():
@@ -192,7 +173,13 @@ def _listed_rows(expression: Expression, partition: Partition) -> tuple[Expressi
         warn(f"The data lack {counted(len(absent), 'item')} of the clusters: {some_of(absent, 3)}.")
     kept = expression.take(listed)
     labels = pd.Series(labels[listed], kept.genes)
-    return kept, Partition(labels, partition.method, parameters=partition.parameters, names=partition.names)
+    return kept, Partition(
+        labels,
+        partition.method,
+        parameters=partition.parameters,
+        names=partition.names,
+        noun=partition.axis[:-1],
+    )
 
 
 def _stand_in(
@@ -251,38 +238,6 @@ def _further_checks(
     if "consensus" in checks:
         found["consensus"] = consensus(expression, method, n_clusters=several, **drawing)
     return found
-
-
-def _findings(found: Assessment) -> Iterator[str]:
-    if found.shape:
-        yield f"{found.shape.silhouettes}. Davies-Bouldin index {found.shape.davies_bouldin:.2f}."
-    if found.stability:
-        jaccard = found.stability.table["jaccard"]
-        yield (
-            f"Stability ({found.stability.scheme}, {counted(found.stability.n_draws, 'draw')}): "
-            f"{(jaccard >= STABLE).sum():,} of {len(jaccard):,} clusters stable (Jaccard {STABLE} or more), "
-            f"{(jaccard <= DISSOLVED).sum():,} dissolved."
-        )
-    else:
-        yield "Stability is not measured: it takes two or more clusters, and twice as many items."
-    if found.adjusted_rand is not None:
-        yield f"Adjusted Rand index with the classes: {found.adjusted_rand:.3f} (0 is chance, 1 the same)."
-    if found.merit:
-        merits = found.merit.table
-        nearest = merits.iloc[(merits["n_clusters"] - found.partition.n_clusters).abs().argmin()]
-        yield (
-            f"Figure of merit with {nearest['n_clusters']:.0f} clusters: {nearest['merit']:.4g}, "
-            f"against {nearest['control']:.4g} for random ones."
-        )
-    if found.gap:
-        at_limit = found.gap.n_clusters == found.gap.table["n_clusters"].max()
-        yield f"The gap statistic chooses {counted(found.gap.n_clusters, 'cluster')}" + (
-            ", the most that was tried." if at_limit else "."
-        )
-    if found.consensus:
-        yield found.consensus.finding
-    if found.support:
-        yield f"{found.support}."
 
 
 def _with_tables(found: Assessment) -> Assessment:

@@ -1,7 +1,6 @@
 """Several methods over a range of cluster numbers, beside the random control."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -11,7 +10,7 @@ import pandas as pd
 from ...clustering.methods import choose_method
 from ...distance.agglomeration.dispatch import Linkage
 from ...distance.metrics import Metric
-from ...distance.usable import require_usable
+from ...distance.usable import set_aside_unusable
 from ...model.expression import Data, Expression, as_expression
 from ...model.gene_sets import Sets, as_gene_sets
 from ...model.methods import Method
@@ -28,68 +27,19 @@ from ...validation.reclustering import Call, cluster_counts, in_id_order, labels
 from ...validation.recovery import ABSENT, Tally
 from ...validation.resampling import drawn_rows
 from ...validation.silhouette import Silhouettes, silhouettes_of_each
+from .ranking import CONTROL, Comparison
 
 Contender = Literal[
     "average", "complete", "single", "centroid", "ward",
     "hierarchical", "divisive", "kmeans", "kmedoids", "som", "cast", "fuzzy", "mixture", "random",
 ]  # fmt: skip
 
-CONTROL = "random"
 _MOST_ITEMS_FOR_FEW = 300
 _FEW, _MANY = (2, 3, 4, 5, 6, 8), (2, 4, 6, 9, 16, 30)
 _TANGO_DRAWS = 199
 # In noise, the explained share of k clusters has a standard error of about √((k - 1) / columns) / items.
 _ERRORS_OF_CHANCE = 3.5
 _LEAST_EXPLAINED = 0.01
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """How each method did with each number of clusters.
-
-    Attributes
-    ----------
-    table
-        Best first: `rank`, `method`, `n_clusters` and `score`; `explained`, `stability` and the figure of
-        `merit`; `silhouette`, `davies_bouldin`, `tightness` and `separation`; the share of the items in the
-        `largest` cluster; and the mean `agreement` with the other methods. With classes, `adjusted_rand`.
-        With gene sets, the share of the clusters that are `enriched`, and the number of telling `terms`.
-    agreement
-        The `adjusted_rand` index of each `method` with each `other`, for each `n_clusters`.
-    partitions
-        The clusters, by method and number.
-    beats_chance
-        Whether the best explain more than clusters of pure noise might.
-    """
-
-    table: pd.DataFrame
-    agreement: pd.DataFrame
-    partitions: Mapping[tuple[str, int], Partition]
-    beats_chance: bool
-
-    @property
-    def best(self) -> Partition:
-        return self.partitions[self.table["method"].iloc[0], self.table["n_clusters"].iloc[0]]
-
-    @property
-    def finding(self) -> str:
-        best = self.table.iloc[0]
-        if not self.beats_chance:
-            return "No method predicts left-out columns better than random clusters do."
-        return (
-            f"Best is {best['method']} with {best['n_clusters']} clusters: they explain "
-            f"{best['explained']:.0%} of the spread in left-out columns, with a stability of "
-            f"{best['stability']:.2f}."
-        )
-
-    @property
-    def overview(self) -> str:
-        """The main columns of the table, as text."""
-        shown = self.table.drop(columns=["merit", "tightness", "separation", "davies_bouldin"])
-        return shown.to_string(index=False, float_format="{:.3f}".format)
-
-    def __repr__(self) -> str:
-        return f"Comparison: {self.finding}\n{self.overview}"
 
 
 class _Job(NamedTuple):
@@ -127,7 +77,7 @@ def compare(
     Parameters
     ----------
     data
-        The items are its rows.
+        The items are its rows. Those that the metric cannot compare are set aside, in `dropped`.
     methods
         Names of methods, or of linkages for a tree. In Python, also a dict of your own functions.
     n_clusters
@@ -152,8 +102,8 @@ def compare(
     >>> gw.compare(values, methods=["kmeans", "ward"]).best.n_clusters
     3
     """
-    given = as_expression(data)
-    require_usable(given, metric)
+    data = as_expression(data)
+    given = set_aside_unusable(data, metric)
     contenders = _contenders(methods, metric)
     counts = _counts(n_clusters, len(given.genes))
     check_count("n_draws", n_draws, most=10_000)
@@ -196,7 +146,10 @@ def compare(
     best = table.iloc[0]
     chance = _ERRORS_OF_CHANCE * np.sqrt((best["n_clusters"] - 1) / given.shape[1]) / len(rows)
     beats_chance = best["method"] != CONTROL and best["explained"] > max(chance, _LEAST_EXPLAINED)
-    return Comparison(table, agreement, partitions, bool(beats_chance))
+    options = {"metric": metric, "n_draws": n_draws, "n_folds": n_folds, "seed": seed}
+    return Comparison(
+        table, agreement, partitions, bool(beats_chance), given.dropped[len(data.dropped) :], options
+    )
 
 
 def named_method(name: str, metric: str) -> Method:

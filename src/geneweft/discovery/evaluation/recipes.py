@@ -37,14 +37,23 @@ class Recipe(NamedTuple):
         known = METHODS[name].options.keys() - {"seed", "n_clusters"}
         return cls(name, {option: value for option, value in parameters.items() if option in known})
 
+    @classmethod
+    def chosen(cls, name: str | None, clusters: Partition, options: Mapping[str, Any]) -> "Recipe | None":
+        """A method's name and options override those on the record of the clusters."""
+        if clusters.parameters.get("metric") == "given":
+            raise GeneweftError("These clusters were made from distances, and validation needs the values.")
+        recorded = cls.recorded(clusters.method, clusters.parameters)
+        if recorded and name in (None, recorded.name):
+            replaced = COUNT_DECIDERS if "n_clusters" in options else ()
+            kept = {option: value for option, value in recorded.options.items() if option not in replaced}
+            return cls(recorded.name, {**kept, **options})
+        if name is None and (own := options.keys() - {"metric"}):
+            raise GeneweftError(f"Name the --method that {some_of(sorted(own))} is meant for.")
+        return cls(name, dict(options)) if name else None
+
     @property
     def is_automatic(self) -> bool:
         return self.name in _AUTOMATIC
-
-    def changed(self, options: Mapping[str, Any]) -> "Recipe":
-        replaced = COUNT_DECIDERS if "n_clusters" in options else ()
-        kept = {option: value for option, value in self.options.items() if option not in replaced}
-        return Recipe(self.name, {**kept, **options})
 
     def method(self, n_clusters: int) -> tuple[Method, Any]:
         """The function, and the metric that it uses."""
