@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 import geneweft as gw
 from geneweft.io.formats.stored_matrix import read_stored_matrix, write_stored_matrix
@@ -69,6 +70,12 @@ def test_nested_results_come_back_as_their_types(again):
     assert (type(answer), answer.clusters.grid) == (Answer, (1, 2))
     assert design.with_role("condition")[0].levels == ("no", "yes")
     assert design.groups.tolist() == [0, 1]
+
+
+def test_a_sparse_matrix_is_kept_and_what_cannot_be_is_refused(again):
+    np.testing.assert_array_equal(again(csr_array(np.eye(2, 3))).toarray(), np.eye(2, 3))
+    with pytest.raises(gw.GeneweftError, match="function cannot be saved"):
+        again({"method": lambda data: data})
 
 
 def test_a_class_may_move_and_gain_or_lose_fields(tmp_path):

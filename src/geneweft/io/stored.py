@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from datetime import date, time, timedelta
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -77,13 +78,15 @@ class _Encoder:
             fields = [[name, self(getattr(value, name))] for name in _fields(kind)]
             return {"object": [kind.__name__, kind.__module__, fields]}
         match value:
+            case str():
+                return str(value)
             case list():
                 return value if set(map(type, value)) <= set(_PLAIN) else list(map(self, value))
             case np.ndarray() if value.dtype.kind in "OT":
                 return {"objects": [self(value.ravel().tolist()), value.shape]}
             case np.ndarray():
                 return {"array": [self.keep(value)]}
-            case np.number() | np.bool_() | np.str_():
+            case np.number() | np.bool_():
                 return value.item()
             case pd.DataFrame():
                 return {"frame": [self._columns(value), self(value.index), self(value.columns)]}
@@ -103,9 +106,12 @@ class _Encoder:
                 return {kind.__name__: [self(sorted(value, key=repr))]}
             case Path():  # results are passed on, and a path would tell where the user keeps things
                 return {"path": [value.name]}
-        if callable(value) or dataclasses.is_dataclass(kind):
-            raise GeneweftError(f"A result that holds a {kind.__name__} cannot be saved.")
-        return str(value)  # such as a date in a sample sheet
+            case date() | time() | timedelta() | np.datetime64() | pd.Period() | pd.Interval():
+                return str(value)  # a cell of a sample sheet
+        if hasattr(value, "tocsr"):
+            rows = value.tocsr()
+            return {"sparse": [self((rows.data, rows.indices, rows.indptr)), self(rows.shape)]}
+        raise GeneweftError(f"A result that holds a {kind.__name__} cannot be saved.")
 
     def _columns(self, frame: pd.DataFrame) -> Any:
         kinds = set(frame.dtypes)
@@ -152,6 +158,11 @@ def _decoded(node: dict[str, list[Any]], archive: zipfile.ZipFile) -> Any:
             return pd.array(cells, dtype=dtype)
         case "mapping", keys, values:
             return dict(zip(keys, values, strict=True))
+        case "sparse", parts, shape:
+            from scipy.sparse import csr_array
+
+            (rows := csr_array(parts, shape)).check_format()
+            return rows
         case "path", name:
             return Path(name)
     return _COLLECTIONS[tag](*arguments)

@@ -88,7 +88,8 @@ def section(path: Path, record: dict[str, Any]) -> Section:
     if "cluster_motifs" in tables:
         return _motifs(path.parent, "cluster_motifs", tables, record["describes"])
     summary = record.get("summary") or record.get("decisions", [])[-1:]
-    sentences = tuple(summary.splitlines() if isinstance(summary, str) else summary)
+    lines = summary.splitlines() if isinstance(summary, str) else summary
+    sentences = tuple(sorted(lines, key=lambda line: not line.startswith("Stability")))
     axis = record.get("options", {}).get("axis") or "genes"
     return PlainSection(
         *_COMMANDS[path.stem], axis, path.stem, tables, sentences, describes=record["describes"]

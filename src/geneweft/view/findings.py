@@ -79,7 +79,7 @@ class Findings(HasResults):
     def summary(self) -> tuple[str, ...]:
         """The first finding of each result, in plain sentences."""
         found = [first for result in self._untold() for first in result.findings()[:1]]
-        return tuple(dict.fromkeys([*found, *self.account]))
+        return (*dict.fromkeys(first for first in found if first not in self.account), *self.account)
 
     @property
     def methods(self) -> str:
