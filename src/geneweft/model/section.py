@@ -30,9 +30,9 @@ class Section:
     """
 
     kind: ClassVar[str] = ""  # names it in a folder, as in "enrichment"
-    command: ClassVar[str] = ""  # the stem of its record, where that is not `kind`
     heading: ClassVar[str] = ""  # its title in the report
     axis: ClassVar[str] = "genes"
+    command: ClassVar[str] = ""  # the stem of its record, where that is not `kind`
 
     describes: str = field(default="", kw_only=True)
 

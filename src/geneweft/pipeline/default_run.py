@@ -115,10 +115,8 @@ def run(
         )
 
     listed = None if genes is None else list(genes)
-    if study.design.kind == "experiment":
-        modules, of_genes = responding_genes(study, sets, listed, seed)
-    else:
-        modules, of_genes = modules_and_traits(study, sets, listed, seed, min_size=min_module_size)
+    find_genes = responding_genes if study.design.kind == "experiment" else modules_and_traits
+    modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
     groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
     prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
     prepared, gene_tree = _gene_tree(prepared)
