@@ -116,3 +116,10 @@ def test_a_shells_memory_limit_counts():
     code = "import resource; resource.setrlimit(resource.RLIMIT_AS, (4 * 10**9,) * 2); "
     code += "import numpy as np, geneweft as gw; gw.distances(np.arange(30_000)[:, None], metric='manhattan')"
     assert "needs about 7.2 GB of memory" in python(code).communicate()[1]
+
+
+def test_a_cache_that_cannot_be_written_is_still_read(tmp_path):
+    python(SMALL_JOB, GENEWEFT_CACHE=str(tmp_path)).communicate()
+    code = "import logging, os, tempfile; logging.basicConfig(level='INFO'); import numba, pandas; "
+    code += "os.access = lambda *_, **__: False; os.mkdir = os.replace = tempfile.TemporaryFile = None; "
+    assert python(code + SMALL_JOB, GENEWEFT_CACHE=str(tmp_path)).communicate() == ("3.0\n", "")

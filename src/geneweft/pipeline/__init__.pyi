@@ -1,4 +1,5 @@
 from .analysis import Analysis as Analysis
+from .compiling import compile as compile
 from .default_run import run as run
 from .loading import load as load
 from .one_method import cluster as cluster

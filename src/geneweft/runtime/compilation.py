@@ -1,7 +1,6 @@
 """The one place that sets Numba's options."""
 
 import hashlib
-import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -13,11 +12,14 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
 from .cache import cache_folder
+from .files import replacing
 from .messages import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,38 +59,35 @@ def _compiled(
     options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     dispatcher = numba.njit(nogil=True, forceinline=inline, fastmath=fastmath, **options)(function)
     if isinstance(dispatcher, Dispatcher):
-        _enable_cache(dispatcher, cache_folder("kernels") / _source_key(function.__module__))
+        dispatcher._cache = _KernelCache(function)
     return cast(Function, dispatcher)
 
 
-class _OptionalCache(FunctionCache):
-    """A full disk or a damaged file costs a compilation, and nothing more."""
+class _KernelCache(NullCache):
+    """A file for each signature. Numba's own cache must be writable to be read, and its index is not safe
+    from two processes. A full disk or a damaged file costs a compilation, and nothing more.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.stem = cache_folder("kernels") / _source_key(function.__module__) / function.__qualname__
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        key = repr((signature, codegen.magic_tuple(), numba.__version__, sys.implementation.cache_tag))
+        return self.stem.with_name(f"{self.stem.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.nbc")
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         # Numba's own method first imports all that compiling needs, which takes a third of a second.
         rtsys.initialize(target_context)
         try:
-            return self._load_overload(signature, target_context)
+            parts = pickle.loads(self._file(signature, target_context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
-            with suppress(OSError):
-                self.flush()
             return None
+        return CompileResult._rebuild(target_context, *parts)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(signature, compiled)
-
-
-def _enable_cache(dispatcher: Any, folder: Path) -> None:
-    # Without a writable folder the kernel is compiled in each process.
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    if os.access(folder, os.W_OK):
-        previous, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
-        try:
-            dispatcher._cache = _OptionalCache(dispatcher.py_func)
-        finally:
-            _CONFIG.CACHE_DIR = previous
+        if not compiled.library.has_dynamic_globals:  # whose addresses hold for this process alone
+            with suppress(OSError), replacing(self._file(signature, compiled.codegen)) as draft:
+                draft.write_bytes(dumps(compiled._reduce()))
 
 
 @cache
@@ -96,7 +95,7 @@ def _source_key(module_name: str) -> str:
     """A hash of a module and of those whose kernels it calls: Numba alone misses changes in callees."""
     module = sys.modules[module_name]
     digest = hashlib.sha256(Path(str(module.__file__)).read_bytes() + Path(__file__).read_bytes())
-    digest.update(f"{_CONFIG.BOUNDSCHECK}".encode())
+    digest.update(f"{module_name} {_CONFIG.BOUNDSCHECK}".encode())
     callees = {value.__module__ for value in vars(module).values() if isinstance(value, Dispatcher)}
     for callee in sorted(callees - {module_name}):
         digest.update(_source_key(callee).encode())
