@@ -67,10 +67,10 @@ def test_each_kind_is_recognised_and_its_result_is_left_alone(scale, kind, n_sam
     assert gw.recognise_scale(values).scale == scale
     ready = gw.prepare(values)
     assert sorted([*ready.genes, *ready.dropped["id"]]) == list(range(len(values)))
-    assert not np.isnan(ready.values).any()
+    assert np.isnan(ready.values).any() == (kind == "proteins")
     assert_array_equal(gw.prepare(ready.values).values, ready.values)
     assert gw.recognise_scale(gw.most_variable(ready, n_genes=100).values).scale == "log"
-    if scale == "log":
+    if scale == "log" and kind not in ("log2 TPM", "log cells"):  # these go back to reads
         assert_array_equal(ready.values, values[ready.genes])
 
 

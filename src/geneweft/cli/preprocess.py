@@ -9,7 +9,8 @@ from ..io.annotation.gene_lists import read_gene_list
 from ..io.reading import read
 from ..model.expression import Axis, Expression
 from ..preprocessing import counts, filters, imputation, transforms
-from ..preprocessing.automatic import prepare, with_scale
+from ..preprocessing.automatic import prepare
+from ..preprocessing.recognition import with_scale
 from ..preprocessing.duplicates import merge_duplicates
 from ..preprocessing.levels import median_normalise
 from ..preprocessing.quantiles import quantile_normalise

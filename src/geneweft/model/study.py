@@ -8,6 +8,7 @@ import pandas as pd
 
 from .design import Design
 from .expression import Expression
+from .frozen_arrays import handed_over
 from .section import Section
 
 # The reads that are added to a library of average depth before the log.
@@ -68,7 +69,7 @@ class Study:
         """The rows of `logs` as numbers of reads, or None. Each call makes a new matrix: see `reads`."""
         if self.depths is None:
             return None
-        return replace(self.logs, values=self.reads(slice(None)), scale="counts")
+        return replace(self.logs, values=handed_over(self.reads(slice(None))), scale="counts")
 
     def reads(self, rows: np.ndarray | slice) -> np.ndarray:
         """Some rows of `counts`. They are worked out from `logs`, so that no second matrix is held."""
@@ -77,8 +78,7 @@ class Study:
         reads = np.exp2(self.logs.values[rows])
         reads *= (self.depths + 2 * prior) / 1e6
         reads -= prior
-        np.abs(reads.round(6, out=reads), out=reads).flags.writeable = False
-        return reads
+        return np.abs(reads.round(6, out=reads), out=reads)
 
     @property
     def input_genes(self) -> Placement:

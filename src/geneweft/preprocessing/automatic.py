@@ -1,31 +1,45 @@
 """The steps that any expression matrix needs, chosen from its values."""
 
-from typing import Literal, cast
+from dataclasses import replace
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from ..model.expression import Data, Expression, Scale, as_expression
+from ..model.expression import Data, Expression, Level, Scale, as_expression
 from ..model.merging import MergeRule
 from ..model.scans import CONTROL, NEGATIVE_CONTROL, POSITIVE_CONTROL
-from ..runtime.errors import GeneweftError, check_choice, counted, some_of, warn
-from .counts import log_cpm, require_counts
-from .duplicates import merge_duplicates
-from .filters import filter_constant, filter_low_counts, filter_low_values, filter_present, without
-from .levels import median_normalise, sample_levels
+from ..runtime.errors import GeneweftError, check_choice, counted
+from .counts import DEPTH_NAMES, Depth, effective_depths, into_log_cpm, logging, refuse_negative
+from .draft import Draft
+from .filters import drop_constant, drop_low_counts, drop_low_values, drop_scarce, samples_needed
+from .levels import are_off_level, levelling, sample_levels
+from .panels import LONGEST_PANEL, depths_from_sheet, panel_moves_whole
 from .quantiles import quantile_normalise
-from .row_statistics import row_counts
-from .scales import recognise_scale, typical_values
-from .transforms import clip, log2
+from .recognition import SCALE_NAMES, KnownScale, is_prepared, settle_scale
+from .row_statistics import row_means
+from .scales import sorted_values
+from .transforms import keep_within, take_logs
+from .units import is_shallow
 
-KnownScale = Literal["counts", "intensity", "ratio", "log"]
 Normalisation = Literal["tmm", "median_of_ratios", "total", "median", "quantile", "none"]
 Duplicates = Literal["sum", "mean", "median", "max", "best", "keep"]
 
-_NAMES = {"counts": "read counts", "intensity": "intensities", "ratio": "ratios", "log": "logs"}
-# From this many genes on, a matrix is taken to cover the genome, and its distribution to be telling.
-_MANY_GENES = 5000
-_SHALLOW_LIBRARY = 50_000
+# In a shorter list of chosen genes, a shift of most of them may be the finding itself.
+_MANY_GENES = 2000
 _MANY_ZEROS = 0.01
+
+
+class Choices(NamedTuple):
+    """The options of `prepare`."""
+
+    scale: KnownScale | None = None
+    normalise: Normalisation | None = None
+    depths: str | None = None
+    min_count: float | None = None
+    floor: float | None = None
+    offset: float | None = None
+    min_present: float = 0.25
+    duplicates: Duplicates | None = None
 
 
 def prepare(
@@ -33,6 +47,7 @@ def prepare(
     *,
     scale: KnownScale | None = None,
     normalise: Normalisation | None = None,
+    depths: str | None = None,
     min_count: float | None = None,
     floor: float | None = None,
     offset: float | None = None,
@@ -41,28 +56,30 @@ def prepare(
 ) -> Expression:
     """Bring any expression matrix on to a log scale, ready to cluster. Each decision is noted.
 
-    Counts lose their poorly expressed genes and become TMM-normalised log2 counts per million.
-    Intensities and ratios are logged, and logs stay as they are, unless their samples plainly need
-    normalising. Empty samples, control spots, nearly empty and constant genes are dropped, and repeated
-    identifiers merged; every row that goes is in `dropped`.
-    Nothing is imputed or centred, and preparing twice changes no value.
+    Sequencing data in any unit (counts, coverage sums, CPM, TPM, or their logs) go back to reads, lose their
+    poorly expressed genes and become TMM-normalised log2 counts per million. Intensities and ratios are
+    logged, and other logs stay as they are, unless their samples plainly need normalising. Empty samples,
+    control spots, nearly empty and constant genes are dropped, and repeated identifiers merged; every row
+    that goes is in `dropped`. Nothing is imputed or centred, and preparing twice changes no value.
 
     Parameters
     ----------
     scale
-        What the values are, if they are recognised wrongly. "intensity" covers TPM and FPKM; "log" leaves
-        the values as they are.
+        What the values are, if they are recognised wrongly. "intensity" logs TPM and FPKM as they are, and
+        "log" leaves the values alone.
     normalise
-        How the samples are made comparable. By default "tmm" for counts; "median" for a genome's
-        intensities if a sample is over twofold off the usual level; and else "none".
+        How the samples are made comparable. By default "tmm" for counts; "median" for 2,000 or more
+        intensities if the samples differ in level; and else "none".
+    depths
+        The sample sheet's column of library sizes, for counts of a panel too short to show them.
     min_count
         The reads that a gene needs in a tenth of the samples. By default 10, or 1 in single cells;
         0 keeps all genes with reads.
     floor
         Intensities below this are raised to it. By default, where some are negative, their median size.
     offset
-        Added to intensities before the log. By default 1 where zeros are common, as in TPM, and genes
-        that hardly ever reach it are dropped.
+        Added to intensities before the log. By default 1 where zeros are common, and genes that hardly
+        ever reach it are dropped.
     min_present
         The share of the samples in which a gene must have a value.
     duplicates
@@ -75,147 +92,175 @@ def prepare(
     >>> gw.prepare([[128.0, 512.0], [2048.0, 0.5]]).values.tolist()
     [[7.0, 9.0], [11.0, -1.0]]
     """
-    for name, value, choices in (
-        ("scale", scale, KnownScale),
-        ("normalise", normalise, Normalisation),
-        ("duplicates", duplicates, Duplicates),
-    ):
-        if value is not None:
-            check_choice(name, value, choices)
-    given = as_expression(data)
-    expression = with_scale(_without_controls(_without_empty_samples(given)), scale)
-    settled = "log" in (scale, given.scale) or expression.scale == "counts"
-    _refuse_misfits(expression.scale, normalise, min_count, floor, offset)
-    rule = cast(MergeRule | None, duplicates)
-    if expression.scale == "counts":
-        require_counts(expression)
-        expression = expression if duplicates == "keep" else merge_duplicates(expression, rule=rule)
-        expression = _from_counts(filter_present(expression, min_present=min_present), normalise, min_count)
-    elif expression.scale in ("intensity", "ratio"):
-        expression = _from_linear(expression, floor, offset)
-    # Dead rows go first, so that none is averaged with a live one.
-    expression = _without_dead_genes(expression, min_present)
-    if duplicates != "keep" and not expression.genes.is_unique:
-        expression = _without_dead_genes(merge_duplicates(expression, rule=rule), min_present)
-    if normalise == "quantile":
-        return quantile_normalise(expression)
-    if normalise is None and not settled and (apart := _off_level(expression)).any():
-        normalise = "median"
-        expression = expression.noting(
-            f"Most genes are over twofold off their usual level in {some_of(expression.samples[apart])}, so "
-            f"the samples need normalising. `normalise`='none' overrides this."
-        )
-    return median_normalise(expression) if normalise == "median" else expression
+    choices = Choices(scale, normalise, depths, min_count, floor, offset, min_present, duplicates)
+    return prepared(Draft(as_expression(data)), choices)[0]
 
 
-def _without_empty_samples(expression: Expression) -> Expression:
-    empty = row_counts(expression.values.T) == 0
-    if empty.all():
+def prepared(
+    draft: Draft, choices: Choices, groups: np.ndarray | None = None
+) -> tuple[Expression, np.ndarray | None]:
+    """As `prepare`, with the depths if the result is log-CPM. `groups` are those of the given samples."""
+    for name, kind in (("scale", KnownScale), ("normalise", Normalisation), ("duplicates", Duplicates)):
+        if (value := getattr(choices, name)) is not None:
+            check_choice(name, value, kind)
+    _drop_empty_samples(draft)
+    _drop_controls(draft)
+    settled = choices.scale == "log" or is_prepared(draft)
+    as_intensities = choices.floor is not None or choices.offset is not None
+    into_reads = not as_intensities and choices.normalise not in ("median", "quantile", "none")
+    settle_scale(draft, choices.scale, draft.probe(), into_reads=into_reads)
+    _refuse_misfits(draft.genes.scale, choices)
+    if draft.genes.scale == "counts":
+        logs, depths = _from_counts(draft, choices, groups)
+    else:
+        logs, depths = _from_signals(draft, choices, settled), None
+    return (quantile_normalise(logs), None) if choices.normalise == "quantile" else (logs, depths)
+
+
+def _drop_empty_samples(draft: Draft) -> None:
+    if not draft.summary.n_values.any():
         raise GeneweftError("The table holds no values.")
-    return _without_samples(expression, empty, "no values")
+    if draft.summary.n_values.max() < draft.shape[1]:
+        draft.drop_samples(draft.column_sums(np.isfinite) == 0, "no values")
 
 
-def _without_samples(expression: Expression, unwanted: np.ndarray, reason: str) -> Expression:
-    if not unwanted.any():
-        return expression
-    names = expression.samples[unwanted]
-    rest = expression.T.drop(unwanted, reason).T
-    return rest.noting(f"Dropped {counted(len(names), 'sample')} with {reason}: {some_of(names)}.")
+def _drop_controls(draft: Draft) -> None:
+    if CONTROL in draft.genes.gene_info:
+        controls = draft.genes.gene_info[CONTROL].isin([NEGATIVE_CONTROL, POSITIVE_CONTROL]).to_numpy()
+        if controls.any() and not controls.all():
+            draft.drop_genes(controls, "a control spot", noted=False)
+            draft.note(f"Dropped {counted(int(controls.sum()), 'control spot')}.")
 
 
-def _without_controls(expression: Expression) -> Expression:
-    if CONTROL not in expression.gene_info:
-        return expression
-    controls = expression.gene_info[CONTROL].isin([NEGATIVE_CONTROL, POSITIVE_CONTROL]).to_numpy()
-    if not controls.any() or controls.all():
-        return expression
-    return expression.drop(controls, "a control spot").noting(
-        f"Dropped {counted(int(controls.sum()), 'control spot')}."
-    )
+def _drop_dead_genes(draft: Draft, min_present: float) -> None:
+    drop_scarce(draft, min_present)
+    if draft.shape[1] > 1:
+        drop_constant(draft)
 
 
-def _without_dead_genes(expression: Expression, min_present: float) -> Expression:
-    expression = filter_present(expression, min_present=min_present)
-    return filter_constant(expression) if len(expression.samples) > 1 else expression
+def _merge_duplicates(draft: Draft, choices: Choices) -> None:
+    if choices.duplicates != "keep":
+        draft.merge_duplicates(cast(MergeRule | None, choices.duplicates))
 
 
-def with_scale(expression: Expression, given: KnownScale | None) -> Expression:
-    """Settle the scale: as the user says, else as the file says, else as the numbers show."""
-    stated = expression.scale
-    if given == "log" or (given is None and stated in ("counts", "ratio")):
-        return expression.noting(f"The values are {_NAMES[given or stated]}.", scale=given or stated)
-    found, evidence = recognise_scale(expression)
-    if given is not None and not (stated == found == "log"):
-        if found == "log":
-            warn(f"The data look like logs already ({evidence}), but are logged as `scale` asks.")
-        return expression.noting(f"The values are {_NAMES[given]}, as `scale` says.", scale=given)
-    # Submitters mislabel logs and intensities, but a genome's worth of numbers leaves no doubt.
-    refuted = {stated, found} == {"log", "intensity"} and len(expression.genes) >= _MANY_GENES
-    if stated != "unknown" and not refuted:
-        return expression.noting(f"The values are {_NAMES[stated]}.")
-    if found == "unknown":
-        warn(f"No log fits these data ({evidence}), so they are used as they are. `scale` overrides this.")
-        return expression
-    advice = "; they stay as they are" if found == "log" else ""
-    return expression.noting(
-        f"Recognised {_NAMES[found]} ({evidence}){advice}. `scale` overrides this.", scale=found
-    )
-
-
-def _refuse_misfits(
-    scale: Scale, normalise: str | None, min_count: float | None, floor: float | None, offset: float | None
-) -> None:
+def _refuse_misfits(scale: Scale, choices: Choices) -> None:
     """An option that does not apply shows that the user takes the data for something else."""
-    linear = scale in ("intensity", "ratio")
+    linear, counts = scale in ("intensity", "ratio"), scale == "counts"
     misfits = {
-        f"normalise={normalise!r} is for counts": scale != "counts"
-        and normalise not in (None, "median", "quantile", "none"),
-        "min_count is for counts": scale != "counts" and min_count is not None,
-        "floor is for intensities": not linear and floor is not None,
-        "offset is for intensities": not linear and offset is not None,
+        f"normalise={choices.normalise!r} is for counts": not counts and choices.normalise in DEPTH_NAMES,
+        "min_count is for counts": not counts and choices.min_count is not None,
+        "depths is for counts": not counts and choices.depths is not None,
+        "floor is for intensities": not linear and choices.floor is not None,
+        "offset is for intensities": not linear and choices.offset is not None,
     }
     for misfit in (misfit for misfit, holds in misfits.items() if holds):
         raise GeneweftError(
-            f"{misfit}, and the values seem to be {_NAMES.get(scale, 'of another kind')}. "
+            f"{misfit}, and the values seem to be {SCALE_NAMES.get(scale, 'of another kind')}. "
             "Leave the option out, or say with `scale` what they are."
         )
 
 
 def _from_counts(
-    expression: Expression, normalise: Normalisation | None, min_count: float | None
-) -> Expression:
-    totals = np.nansum(expression.values, axis=0)
-    expression = without(expression, np.nansum(expression.values, axis=1) == 0, "no reads")
-    expression = _without_samples(expression, totals == 0, "no reads")
-    # Single cells: most counts are 0 however active the gene, which is too sparse for TMM as well.
-    shallow = np.median(totals) < _SHALLOW_LIBRARY and (expression.values == 0).mean() > 0.5
-    expression = filter_low_counts(
-        expression,
-        min_count=(1 if shallow else 10) if min_count is None else min_count,
-        min_samples=min(max(len(expression.samples) // 100, 3), len(expression.samples)) if shallow else None,
-    )
-    expression = _without_samples(expression, np.nansum(expression.values, axis=0) == 0, "hardly any reads")
-    if normalise == "none":
-        return log2(expression, offset=1)
-    if normalise == "median" or normalise == "quantile":
-        return log_cpm(expression, method="total")
-    return log_cpm(expression, method=normalise or ("total" if shallow else "tmm"))
+    draft: Draft, choices: Choices, groups: np.ndarray | None
+) -> tuple[Expression, np.ndarray | None]:
+    refuse_negative(draft.genes.genes, draft.summary.low < 0)
+    _merge_duplicates(draft, choices)
+    drop_scarce(draft, choices.min_present)
+    is_panel, totals = draft.shape[0] < LONGEST_PANEL, draft.column_sums()
+    draft.drop_genes(draft.summary.high == 0, "no reads")
+    draft.drop_samples(totals == 0, "no reads")
+    shallow = is_shallow(totals, lambda: np.mean(draft.probe() == 0))
+    min_count, n_samples = choices.min_count, draft.shape[1]
+    if shallow:
+        min_samples = min(max(n_samples // 100, 3), n_samples)
+    else:
+        min_samples = None if groups is None else samples_needed(groups[draft.columns])
+    drop_low_counts(draft, (1 if shallow else 10) if min_count is None else min_count, min_samples)
+    draft.drop_samples(draft.column_sums() == 0, "hardly any reads")
+    if choices.normalise == "none":
+        take_logs(draft, offset=1)
+        _drop_dead_genes(draft, choices.min_present)
+        return replace(draft.expression(), level="absolute"), None
+
+    counts = draft.values()
+    if choices.depths is not None:
+        depths, source = depths_from_sheet(draft.samples.T, choices.depths), f"the column {choices.depths}"
+    else:
+        # Single cells are too sparse for TMM.
+        method = choices.normalise or ("total" if shallow else "tmm")
+        method = cast(Depth, method if method in DEPTH_NAMES else "total")
+        depths, source = effective_depths(counts, draft.samples.genes, method), DEPTH_NAMES[method]
+        kept = None if groups is None else groups[draft.columns]
+        if is_panel and not (shallow or choices.normalise) and panel_moves_whole(depths, kept, len(counts)):
+            depths, source = np.full(len(depths), depths.mean()), "their mean, alike for all"
+    draft.note(logging(depths, source), scale="log", level="absolute")
+    draft.restart(into_log_cpm(counts, depths))
+    _drop_dead_genes(draft, choices.min_present)
+    return (_levelled(draft), None) if choices.normalise == "median" else (draft.expression(), depths)
 
 
-def _from_linear(expression: Expression, floor: float | None, offset: float | None) -> Expression:
-    if expression.scale == "intensity" and floor is None and offset is None:
-        floor, offset = _floor_and_offset(expression.values)
-    expression = clip(expression, floor=floor)
-    if offset and expression.scale == "intensity":
-        expression = filter_low_values(expression, min_value=offset)
-    return log2(expression, offset=offset or 0)
+def _from_signals(draft: Draft, choices: Choices, settled: bool) -> Expression:
+    scale, floor, offset = draft.genes.scale, choices.floor, choices.offset
+    if scale == "intensity" and floor is None and offset is None:
+        floor, offset = _floor_and_offset(draft)
+    if scale in ("intensity", "ratio"):
+        keep_within(draft, floor, None)
+        if offset and scale == "intensity":
+            drop_low_values(draft, offset)
+        take_logs(draft, offset or 0)
+    # Dead rows go first, so that none is averaged with a live one.
+    _drop_dead_genes(draft, choices.min_present)
+    if not draft.genes.genes.is_unique:
+        _merge_duplicates(draft, choices)
+        _drop_dead_genes(draft, choices.min_present)
+    normalise = choices.normalise
+    if draft.genes.scale == "log" and not (settled and is_prepared(draft)):
+        probe = draft.probe()
+        level = "absolute" if scale == "intensity" else "relative" if scale == "ratio" else _level(probe)
+        draft.genes = replace(draft.genes, level=level)
+        if level == "absolute" and not settled:
+            if scale == "log":
+                _drop_floored_genes(draft, probe)
+            if normalise is None and len(probe) >= _MANY_GENES and are_off_level(probe):
+                normalise = "median"
+                draft.note(
+                    "Most genes rise and fall together from sample to sample, as with depth or loading, so "
+                    "the samples need normalising. `normalise`='none' overrides this."
+                )
+    if normalise == "median" and draft.genes.scale != "log":
+        raise GeneweftError("Samples are shifted on a log scale. Take log2 first.")
+    return _levelled(draft) if normalise == "median" else draft.expression()
 
 
-def _floor_and_offset(matrix: np.ndarray) -> tuple[float | None, float | None]:
+def _level(logs: np.ndarray) -> Level:
+    """Log ratios and centred values lie on both sides of 0, and the middle gene lies near it."""
+    means = row_means(logs)
+    reach = np.nanquantile(np.abs(means), 0.9) + np.nanstd(logs[:: len(logs) // 500 + 1]) / 2
+    around_zero = np.mean(logs < 0) > 0.15 and abs(np.nanmedian(means)) < reach / 3
+    return "relative" if around_zero else "absolute"
+
+
+def _drop_floored_genes(draft: Draft, probe: np.ndarray) -> None:
+    floor = np.nanmin(draft.summary.low)
+    if len(probe) >= _MANY_GENES and np.mean(probe == floor) > _MANY_ZEROS:
+        needed = max(draft.shape[1] // 100, 2 if draft.shape[1] > 3 else 1)
+        above = draft.per_row(lambda logs: np.count_nonzero(logs > floor, axis=1))
+        draft.drop_genes(above < needed, f"no expression: values on the floor of {floor:.3g}")
+
+
+def _levelled(draft: Draft) -> Expression:
+    logs = draft.values()
+    shifts = sample_levels(logs)
+    logs -= shifts
+    draft.note(levelling(shifts))
+    return draft.expression(logs)
+
+
+def _floor_and_offset(draft: Draft) -> tuple[float | None, float | None]:
     """What keeps the log of the faintest values from being missing, or from being the largest signal."""
-    if (lowest := np.nanmin(matrix)) > 0:
+    if (lowest := np.nanmin(draft.summary.low)) > 0:
         return None, None
-    values = typical_values(matrix)
+    values = sorted_values(draft.probe())
     negative, positive = values[values < 0], values[values > 0]
     if len(positive) == 0:
         raise GeneweftError(
@@ -225,19 +270,9 @@ def _floor_and_offset(matrix: np.ndarray) -> tuple[float | None, float | None]:
         # Negative intensities are pure noise, and so show how large the noise is.
         return _rounded(min(-np.median(negative), np.quantile(positive, 0.25))), None
     if len(positive) > (1 - _MANY_ZEROS) * len(values):
-        return float(matrix[matrix > 0].min()), None
+        return float(min(draft.over_tiles(lambda tile: tile.min(where=tile > 0, initial=np.inf)))), None
     return None, _rounded(max(min(1, np.quantile(positive, 0.99) / 100), positive[0]))
 
 
 def _rounded(value: float) -> float:
     return float(f"{value:.1g}")
-
-
-def _off_level(expression: Expression) -> np.ndarray:
-    """A mask of the samples that show whole-genome log intensities never to have been normalised."""
-    # In a chosen list of genes, or in log ratios, a shift of most genes may be the finding itself.
-    if len(expression.genes) >= _MANY_GENES and expression.scale == "log":
-        usual, shifts = sample_levels(expression.values)
-        if usual > 2:
-            return np.abs(shifts) > 1
-    return np.zeros(len(expression.samples), dtype=bool)

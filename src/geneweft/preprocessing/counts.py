@@ -1,5 +1,6 @@
 """RNA-seq counts: sequencing depths, and logs of counts per million."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -7,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..model.expression import Data, Expression, as_expression
+from ..model.study import PRIOR_COUNT
 from ..runtime.errors import GeneweftError, check_choice, some_of
-from ..runtime.parallel import on_threads
-from .row_statistics import row_medians
+from ..runtime.parallel import on_threads, spans
+from .row_statistics import row_tiles
 
 Depth = Literal["tmm", "median_of_ratios", "total"]
 
-_DEPTH_NAMES = {"tmm": "TMM", "median_of_ratios": "the median of ratios", "total": "their totals"}
+DEPTH_NAMES = {"tmm": "TMM", "median_of_ratios": "the median of ratios", "total": "their totals"}
 _TRIM_RATIOS, _TRIM_LEVELS = 0.3, 0.05
 
 
@@ -43,14 +45,15 @@ def size_factors(data: Data, *, method: Depth = "tmm") -> pd.Series:
     """
     check_choice("method", method, Depth)
     expression = as_expression(data)
-    counts = _complete_counts(expression)
+    require_counts(expression)
+    libraries = _Libraries(expression.values, expression.samples)
     factors = (
-        _median_of_ratios(counts) if method == "median_of_ratios" else _unit_mean(_depths(counts, method))
+        libraries.median_ratios() if method == "median_of_ratios" else _unit_mean(libraries.depths(method))
     )
     return pd.Series(factors, index=expression.samples, name="size_factor")
 
 
-def log_cpm(data: Data, *, method: Depth = "tmm", prior_count: float = 2) -> Expression:
+def log_cpm(data: Data, *, method: Depth = "tmm", prior_count: float = PRIOR_COUNT) -> Expression:
     """Turn counts into log2 counts per million: log2(1e6 (y + c) / (N + 2c)), as edgeR's `cpm` does.
 
     N is the sample's effective library size, and c = prior_count x N / mean(N), so that a count of 0 gives
@@ -67,16 +70,37 @@ def log_cpm(data: Data, *, method: Depth = "tmm", prior_count: float = 2) -> Exp
     if not prior_count > 0:
         raise GeneweftError(f"prior_count must be above 0, not {prior_count}.")
     expression = as_expression(data)
-    depths = _depths(_complete_counts(expression), method)
+    require_counts(expression)
+    depths = effective_depths(expression.values, expression.samples, method)
+    logs = into_log_cpm(expression.values.copy(), depths, prior_count)
+    return expression.noting(logging(depths, DEPTH_NAMES[method]), values=logs, scale="log", level="absolute")
+
+
+def into_log_cpm(counts: np.ndarray, depths: np.ndarray, prior_count: float = PRIOR_COUNT) -> np.ndarray:
+    """As `log_cpm`, in place."""
     prior = prior_count * depths / depths.mean()
-    logs = expression.values + prior
-    logs *= 1e6 / (depths + 2 * prior)
-    return expression.noting(
+    per_million = 1e6 / (depths + 2 * prior)
+
+    def convert(rows: slice) -> None:
+        tile = counts[rows]
+        tile += prior
+        tile *= per_million
+        np.log2(tile, out=tile)
+
+    on_threads(convert, row_tiles(counts.shape))
+    return counts
+
+
+def logging(depths: np.ndarray, source: str) -> str:
+    return (
         f"Took log2 counts per million, with the samples' depths ({depths.min():,.0f} to {depths.max():,.0f} "
-        f"reads) from {_DEPTH_NAMES[method]}.",
-        values=np.log2(logs, out=logs),
-        scale="log",
+        f"reads) from {source}."
     )
+
+
+def effective_depths(counts: np.ndarray, samples: pd.Index, method: Depth = "tmm") -> np.ndarray:
+    """Each sample's number of reads, corrected for the share that its most abundant genes take."""
+    return _Libraries(counts, samples).depths(method)
 
 
 def require_counts(expression: Expression) -> None:
@@ -84,53 +108,75 @@ def require_counts(expression: Expression) -> None:
         raise GeneweftError("The table holds no values.")
     if expression.scale == "log":
         raise GeneweftError("This step needs read counts, but the values are logs already.")
-    if (negative := (expression.values < 0).any(axis=1)).any():
+    refuse_negative(expression.genes, (expression.values < 0).any(axis=1))
+
+
+def refuse_negative(genes: pd.Index, negative: np.ndarray) -> None:
+    if negative.any():
         raise GeneweftError(
-            f"This step needs read counts, but some are negative: {some_of(expression.genes[negative])}."
+            f"This step needs read counts, but some are negative: {some_of(genes[negative])}."
         )
 
 
-def _complete_counts(expression: Expression) -> np.ndarray:
-    """The genes that have reads and no gaps, with one row for each sample."""
-    require_counts(expression)
-    counts = np.ascontiguousarray(expression.values[expression.values.sum(axis=1) > 0].T)
-    if (empty := counts.sum(axis=1) == 0).any():
-        raise GeneweftError(
-            f"There are no reads in {some_of(expression.samples[empty])}, among the genes that have a count "
-            "in every sample. Remove such samples, or write 0 for the missing counts."
-        )
-    return counts
+class _Libraries:
+    """The samples' counts in the genes that have reads and no gaps, taken a few samples at a time."""
 
+    def __init__(self, counts: np.ndarray, samples: pd.Index) -> None:
+        self._counts, self._usable = counts, counts.sum(axis=1) > 0
+        self.totals = counts.sum(axis=0, where=True if self._usable.all() else self._usable[:, None])
+        if (empty := self.totals == 0).any():
+            raise GeneweftError(
+                f"There are no reads in {some_of(samples[empty])}, among the genes that have a count "
+                "in every sample. Remove such samples, or write 0 for the missing counts."
+            )
 
-def _depths(counts: np.ndarray, method: Depth) -> np.ndarray:
-    totals = counts.sum(axis=1)
-    if method == "median_of_ratios":
-        return _unit_mean(_median_of_ratios(counts)) * np.exp(np.log(totals).mean())
-    return totals * _tmm_factors(counts, totals) if method == "tmm" else totals
+    def depths(self, method: Depth) -> np.ndarray:
+        if method == "median_of_ratios":
+            return _unit_mean(self.median_ratios()) * np.exp(np.log(self.totals).mean())
+        return self.totals * self._tmm_factors() if method == "tmm" else self.totals
+
+    def median_ratios(self) -> np.ndarray:
+        everywhere = self._counts.min(axis=1)[self._usable] > 0
+        if not everywhere.any():
+            raise GeneweftError(
+                "Every gene has a count of 0 somewhere, so there is no median of ratios. Use tmm."
+            )
+        rows = np.flatnonzero(self._usable)[everywhere]
+        tiles = row_tiles((len(rows), len(self.totals)))
+        usual = np.concatenate(on_threads(lambda tile: np.log(self._counts[rows[tile]]).mean(axis=1), tiles))
+        return np.exp(self._each(lambda counts, _: np.median(np.log(counts[everywhere]) - usual)))
+
+    def _tmm_factors(self) -> np.ndarray:
+        quartiles = self._each(lambda counts, total: _upper_quartile(counts) / total)
+        if np.median(quartiles) > 0:
+            misfit = np.abs(quartiles - quartiles.mean())
+        else:
+            misfit = self._each(lambda counts, _: -np.sqrt(counts).sum())
+        # Two samples are always equally near their mean; the depth decides, not the order or the rounding.
+        chosen = np.argmax(np.where(np.isclose(misfit, misfit.min(), rtol=1e-9, atol=0), self.totals, 0))
+        reference = self._counts[self._usable, chosen]
+        return _unit_mean(self._each(partial(_tmm_factor, reference, self.totals[chosen])))
+
+    def _each(self, function: Callable[[np.ndarray, float], float]) -> np.ndarray:
+        """A function of each sample's counts and total."""
+        rows = slice(None) if self._usable.all() else self._usable
+
+        def of_some(columns: slice) -> list[float]:
+            block = np.ascontiguousarray(np.ascontiguousarray(self._counts[rows, columns]).T)
+            return list(map(function, block, self.totals[columns]))
+
+        return np.concatenate(on_threads(of_some, spans(len(self.totals), 8)))
 
 
 def _unit_mean(factors: np.ndarray) -> np.ndarray:
     return factors / np.exp(np.log(factors).mean())
 
 
-def _median_of_ratios(counts: np.ndarray) -> np.ndarray:
-    logs = np.log(counts.compress((counts > 0).all(axis=0), axis=1))
-    if logs.size == 0:
-        raise GeneweftError(
-            "Every gene has a count of 0 somewhere, so there is no median of ratios. Use tmm."
-        )
-    return np.exp(row_medians(logs - logs.mean(axis=0)))
-
-
-def _tmm_factors(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    quartiles = np.array(on_threads(partial(np.quantile, q=0.75), counts)) / totals
-    misfit = (
-        np.abs(quartiles - quartiles.mean()) if np.median(quartiles) > 0 else -np.sqrt(counts).sum(axis=1)
-    )
-    # Two samples are always equally near their mean; the depth decides, not the order or the rounding.
-    chosen = np.argmax(np.where(np.isclose(misfit, misfit.min(), rtol=1e-9, atol=0), totals, 0))
-    factor = partial(_tmm_factor, counts[chosen], totals[chosen])
-    return _unit_mean(np.array(on_threads(lambda i: factor(counts[i], totals[i]), range(len(counts)))))
+def _upper_quartile(counts: np.ndarray) -> float:
+    """As `np.quantile`, which takes several times as long."""
+    place, part = divmod(0.75 * (len(counts) - 1), 1)
+    upper = np.partition(counts, int(place))[int(place) :]
+    return upper[0] + part * (upper[1:].min(initial=upper.max()) - upper[0])
 
 
 def _tmm_factor(reference: np.ndarray, reference_total: float, sample: np.ndarray, total: float) -> float:

@@ -13,8 +13,9 @@ from ..model.identifiers import id_order
 from ..model.sample_groups import PerSample, sample_groups
 from ..runtime.errors import GeneweftError, check_count, counted, some_of, warn
 from .counts import require_counts
-from .row_statistics import is_flat, row_counts, row_limits, row_variances
-from .scales import recognise_scale
+from .draft import Draft, without
+from .row_statistics import are_equal, row_counts, row_limits, row_means, row_variances
+from .scales import scale_of
 
 # Lets a value that equals its limit pass, however the limit was rounded.
 _ROUNDING = 1 - 1e-12
@@ -29,19 +30,24 @@ def filter_present(data: Data, *, min_present: float = 0.8) -> Expression:
     min_present
         The least share of the samples, from 0 to 1.
     """
+    return _after(drop_scarce, data, min_present)
+
+
+def drop_scarce(draft: Draft, min_present: float) -> None:
     if not 0 <= min_present <= 1:
         raise GeneweftError(f"min_present must be a share from 0 to 1, such as 0.8, not {min_present}.")
-    expression = as_expression(data)
-    counts = row_counts(expression.values)
-    expression = without(expression, counts == 0, "no values")
-    scarce = counts[counts > 0] < min_present * expression.shape[1] * _ROUNDING
-    return without(expression, scarce, f"values in under {100 * min_present:g}% of the samples")
+    draft.drop_genes(draft.summary.n_values == 0, "no values")
+    scarce = draft.summary.n_values < min_present * draft.shape[1] * _ROUNDING
+    draft.drop_genes(scarce, f"values in under {100 * min_present:g}% of the samples")
 
 
 def filter_constant(data: Data) -> Expression:
     """Remove the genes whose measured values are all the same, up to rounding."""
-    expression = as_expression(data)
-    return without(expression, is_flat(expression.values), "the same value in every sample")
+    return _after(drop_constant, data)
+
+
+def drop_constant(draft: Draft) -> None:
+    draft.drop_genes(are_equal(draft.summary.low, draft.summary.high), "the same value in every sample")
 
 
 def filter_low_counts(
@@ -70,16 +76,28 @@ def filter_low_counts(
     expression = as_expression(data)
     require_counts(expression)
     if min_samples is None and groups is not None:
-        smallest = pd.Series(sample_groups(expression, groups)).value_counts().min()
-        min_samples = int(np.ceil(min(smallest, 10 + 0.7 * (smallest - 10)) * _ROUNDING))
-    min_samples = _enough_samples(expression, min_samples)
-    totals = np.nansum(expression.values, axis=0)
+        min_samples = samples_needed(pd.factorize(sample_groups(expression, groups))[0])
+    return _after(drop_low_counts, expression, min_count, min_samples)
+
+
+def samples_needed(groups: np.ndarray) -> int:
+    """How many samples must express a gene, from the smallest group that has replicates."""
+    sizes = np.bincount(groups[groups >= 0])
+    smallest = sizes[sizes > 1].min(initial=sizes.max())
+    return int(np.ceil(min(smallest, 10 + 0.7 * (smallest - 10)) * _ROUNDING))
+
+
+def drop_low_counts(draft: Draft, min_count: float, min_samples: int | None) -> None:
+    min_samples = _enough_samples(draft, min_samples)
+    totals = draft.column_sums()
     needed = min_count * _ROUNDING * np.where(totals > 0, totals / (np.median(totals) or 1), np.inf)
-    low = np.count_nonzero(expression.values >= needed, axis=1) < min_samples
-    low |= np.nansum(expression.values, axis=1) < 1.5 * min_count * _ROUNDING
-    return without(
-        expression, low, f"too few reads: it takes about {min_count:g} in {counted(min_samples, 'sample')}"
-    )
+
+    def are_low(counts: np.ndarray) -> np.ndarray:
+        few_samples = np.count_nonzero(counts >= needed, axis=1) < min_samples
+        return few_samples | (row_means(counts) * row_counts(counts) < 1.5 * min_count * _ROUNDING)
+
+    reason = f"too few reads: it takes about {min_count:g} in {counted(min_samples, 'sample')}"
+    draft.drop_genes(draft.per_row(are_low), reason)
 
 
 def filter_low_values(data: Data, *, min_value: float, min_samples: int | None = None) -> Expression:
@@ -92,12 +110,13 @@ def filter_low_values(data: Data, *, min_value: float, min_samples: int | None =
     min_samples
         The samples that must reach it. By default a tenth of them, and at least 2.
     """
-    expression = as_expression(data)
-    min_samples = _enough_samples(expression, min_samples)
-    low = np.count_nonzero(expression.values >= min_value, axis=1) < min_samples
-    return without(
-        expression, low, f"poor expression: it takes {min_value:g} in {counted(min_samples, 'sample')}"
-    )
+    return _after(drop_low_values, data, min_value, min_samples)
+
+
+def drop_low_values(draft: Draft, min_value: float, min_samples: int | None = None) -> None:
+    min_samples = _enough_samples(draft, min_samples)
+    low = draft.per_row(lambda values: np.count_nonzero(values >= min_value, axis=1)) < min_samples
+    draft.drop_genes(low, f"poor expression: it takes {min_value:g} in {counted(min_samples, 'sample')}")
 
 
 def filter_variation(
@@ -187,22 +206,14 @@ def select_genes(data: Data, genes: Iterable[object]) -> Expression:
     return without(expression, ~kept, "no place in the gene list")
 
 
-def without(expression: Expression, unwanted: np.ndarray, reason: str) -> Expression:
-    """Drop rows, and say so. `reason` completes "Dropped 12 genes with", and may end in ": detail"."""
-    kind, _, detail = reason.partition(": ")
-    cause = f"{kind} ({detail})" if detail else kind
-    if not unwanted.any():
-        return expression
-    if unwanted.all():
-        raise GeneweftError(f"No gene would be left: all {len(unwanted):,} have {cause}. Relax that filter.")
-    n_dropped = int(unwanted.sum())
-    return expression.drop(unwanted, reason).noting(
-        f"Dropped {counted(n_dropped, 'gene')} with {cause}, leaving {len(unwanted) - n_dropped:,}."
-    )
+def _after(step: Callable[..., None], data: Data, *options: object) -> Expression:
+    draft = Draft(as_expression(data))
+    step(draft, *options)
+    return draft.expression()
 
 
-def _enough_samples(expression: Expression, min_samples: int | None) -> int:
-    n_samples = expression.shape[1]
+def _enough_samples(draft: Draft, min_samples: int | None) -> int:
+    n_samples = draft.shape[1]
     if min_samples is None:
         return max(n_samples // 10, 2 if n_samples > 3 else 1)
     check_count("min_samples", min_samples, most=n_samples)
@@ -213,8 +224,7 @@ def _changes_by(expression: Expression, fold: float) -> np.ndarray:
     if not fold >= 1:
         raise GeneweftError(f"min_fold must be at least 1, not {fold}.")
     low, high = row_limits(expression.values)
-    scale = recognise_scale(expression).scale if expression.scale == "unknown" else expression.scale
-    if scale == "log":
+    if scale_of(expression) == "log":
         return high - low >= np.log2(fold) * _ROUNDING
     if (low < 0).any():
         raise GeneweftError(

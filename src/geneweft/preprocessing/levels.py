@@ -4,8 +4,9 @@ import numpy as np
 
 from ..model.expression import Data, Expression, as_expression
 from ..runtime.errors import GeneweftError
-from .row_statistics import row_means, row_medians
-from .scales import recognise_scale
+from ..runtime.parallel import on_threads
+from .row_statistics import evenly, row_means, row_medians, row_tiles, row_variances
+from .scales import scale_of
 
 _ENOUGH_GENES = 2500
 
@@ -23,20 +24,34 @@ def median_normalise(data: Data) -> Expression:
     [4.0, 4.0, 4.0]
     """
     expression = as_expression(data)
-    scale = recognise_scale(expression).scale if expression.scale == "unknown" else expression.scale
-    if scale != "log":
+    if scale_of(expression) != "log":
         raise GeneweftError("Samples are shifted on a log scale. Take log2 first.")
-    shifts = sample_levels(expression.values)[1]
-    return expression.noting(
-        f"Brought the samples to one level, by shifts of {-shifts.max():+.2g} to {-shifts.min():+.2g}.",
-        values=expression.values - shifts,
-    )
+    shifts = sample_levels(expression.values)
+    return expression.noting(levelling(shifts), values=expression.values - shifts)
 
 
-def sample_levels(logs: np.ndarray) -> tuple[float, np.ndarray]:
-    """The usual level of the brighter genes, and how far each sample lies above the middle one."""
-    means = row_means(logs)
+def levelling(shifts: np.ndarray) -> str:
+    return f"Brought the samples to one level, by shifts of {-shifts.max():+.2g} to {-shifts.min():+.2g}."
+
+
+def sample_levels(logs: np.ndarray) -> np.ndarray:
+    """How far each sample lies above the middle one."""
+    shifts = row_medians(_bright_deviations(logs).T)
+    return np.nan_to_num(shifts - row_medians(shifts[None]))
+
+
+def are_off_level(logs: np.ndarray) -> bool:
+    """Whether the samples differ as by depth or loading, which moves all genes, where biology moves some.
+
+    Taking out the samples' levels steadies half of the genes by chance. Here it steadies two thirds.
+    """
+    deviations = _bright_deviations(logs)
+    shifts = np.nan_to_num(row_medians(deviations.T))
+    return bool(np.mean(row_variances(deviations - shifts) < 0.99 * row_variances(deviations)) > 2 / 3)
+
+
+def _bright_deviations(logs: np.ndarray) -> np.ndarray:
+    means = np.concatenate(on_threads(lambda rows: row_means(logs[rows]), row_tiles(logs.shape)))
     measured = np.argsort(means)[: np.count_nonzero(~np.isnan(means))]
-    bright = measured[len(measured) // 2 :: max(1, len(measured) // (2 * _ENOUGH_GENES))]
-    shifts = row_medians((logs[bright] - means[bright, None]).T)
-    return row_medians(means[None, bright])[0], np.nan_to_num(shifts - row_medians(shifts[None]))
+    bright = evenly(measured[len(measured) // 2 :], _ENOUGH_GENES)
+    return logs[bright] - means[bright, None]

@@ -3,11 +3,27 @@
 import numpy as np
 
 from ..distance.metrics import FLAT
+from ..runtime.parallel import spans
+
+_TILE_CELLS = 1 << 17
+
+
+def row_tiles(shape: tuple[int, ...]) -> list[slice]:
+    """Runs of rows that fit in the cache; one at least."""
+    return spans(shape[0], max(16, _TILE_CELLS // max(shape[1], 1))) or [slice(0)]
+
+
+def evenly(items: np.ndarray, most: int) -> np.ndarray:
+    """At most so many of the items, evenly spread over them."""
+    return items if len(items) <= most else items[np.arange(most) * len(items) // most]
 
 
 def is_flat(values: np.ndarray) -> np.ndarray:
     """Whether each row's values differ by no more than rounding. A row without values is flat too."""
-    low, high = row_limits(values)
+    return are_equal(*row_limits(values))
+
+
+def are_equal(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return ~(high - low > FLAT * np.maximum(high, -low))
 
 
@@ -17,7 +33,10 @@ def row_limits(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def row_counts(values: np.ndarray) -> np.ndarray:
-    return values.shape[1] - np.count_nonzero(np.isnan(values), axis=1)
+    gaps = np.isnan(values)
+    return (
+        values.shape[1] - np.count_nonzero(gaps, axis=1) if gaps.any() else np.full(len(gaps), gaps.shape[1])
+    )
 
 
 def row_means(values: np.ndarray) -> np.ndarray:

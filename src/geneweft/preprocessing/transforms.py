@@ -1,12 +1,15 @@
 """Logs, centring and scaling."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from ..model.expression import Axis, Data, Expression, as_expression
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
+from .draft import Draft
 from .row_statistics import is_flat, row_means, row_medians, row_variances
+from .scales import lie_around_zero
 
 Average = Literal["mean", "median"]
 
@@ -19,26 +22,29 @@ def clip(data: Data, *, floor: float | None = None, ceiling: float | None = None
     floor, ceiling
         The least and the greatest value that count as measured, such as 100 and 16000.
     """
-    expression = as_expression(data)
+    draft = Draft(as_expression(data))
+    keep_within(draft, floor, ceiling)
+    return draft.expression()
+
+
+def keep_within(draft: Draft, floor: float | None, ceiling: float | None) -> None:
     low, high = -np.inf if floor is None else floor, np.inf if ceiling is None else ceiling
     if not low < high:
         raise GeneweftError(f"floor ({floor}) must be below ceiling ({ceiling}).")
     changes = [
-        f"{verb} {counted(int(beyond(expression.values, limit).sum()), 'value')} to {limit:,g}"
-        for verb, beyond, limit in (("raised", np.less, floor), ("lowered", np.greater, ceiling))
+        f"{verb} {counted(draft.count(partial(beyond, limit)), 'value')} to {limit:,g}"
+        for verb, beyond, limit in (("raised", np.greater, floor), ("lowered", np.less, ceiling))
         if limit is not None
     ]
-    if not changes:
-        return expression
-    return expression.noting(
-        f"{' and '.join(changes).capitalize()}.", values=expression.values.clip(low, high)
-    )
+    if changes:
+        draft.note(f"{' and '.join(changes).capitalize()}.")
+        draft.change(lambda values: values.clip(low, high))
 
 
 def log2(data: Data, *, offset: float = 0) -> Expression:
     """Take log2(x + offset). What is not positive then becomes missing.
 
-    Data known to be on a log scale are returned as they are.
+    Data known to be on a log scale, and values that lie around 0 as z-scores do, are returned as they are.
 
     Parameters
     ----------
@@ -54,12 +60,21 @@ def log2(data: Data, *, offset: float = 0) -> Expression:
     expression = as_expression(data)
     if expression.scale == "log":
         return expression.noting("The values are logs already, and were not logged again.")
-    logs = expression.values + offset
-    lost = logs <= 0
-    logs[lost] = np.nan
+    if expression.scale == "unknown" and lie_around_zero(expression.values + offset):
+        return expression.noting("The values lie around 0, as logs and z-scores do, and were not logged.")
+    draft = Draft(expression)
+    take_logs(draft, offset)
+    return draft.expression()
+
+
+def take_logs(draft: Draft, offset: float) -> None:
+    n_lost = (
+        draft.count(lambda values: values + offset <= 0) if (draft.summary.low + offset <= 0).any() else 0
+    )
     what = f"Took log2(x + {offset:g})" if offset else "Took log2"
-    gaps = f"; {counted(int(lost.sum()), 'value')} of 0 or less became missing" if lost.any() else ""
-    return expression.noting(f"{what}{gaps}.", values=np.log2(logs, out=logs), scale="log")
+    gaps = f"; {counted(n_lost, 'value')} of 0 or less became missing" if n_lost else ""
+    draft.note(f"{what}{gaps}.", scale="log", level="unknown")
+    draft.change(lambda values: np.log2(np.where((raised := values + offset) > 0, raised, np.nan)))
 
 
 def centre(data: Data, *, axis: Axis = "genes", average: Average = "mean") -> Expression:
@@ -80,6 +95,7 @@ def centre(data: Data, *, axis: Axis = "genes", average: Average = "mean") -> Ex
         f"Centred each {axis[:-1]} on its {average}.",
         values=centred if axis == "genes" else centred.T,
         scale="log" if expression.scale == "log" else "unknown",
+        level="relative",
     )
 
 
@@ -113,6 +129,7 @@ def standardise(data: Data, *, axis: Axis = "genes") -> Expression:
         f"Scaled each {axis[:-1]} to mean 0 and SD 1.",
         values=scores if axis == "genes" else scores.T,
         scale="log",
+        level="relative",
     )
 
 
