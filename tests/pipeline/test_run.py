@@ -1,5 +1,6 @@
 import json
 import shutil
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import geneweft as gw
+from geneweft.pipeline import default_run
 
 STORED = Path(__file__).parent / "stored"
 
@@ -141,3 +143,15 @@ def test_genes_known_only_by_accession_get_their_symbols(tmp_path):
 def test_a_mistyped_option_is_named():
     with pytest.raises(ValueError, match=r"no option sets\. Its options are gene_sets"):
         gw.run(awkward_frame(), sets={})
+
+
+def test_the_matrix_as_read_is_freed_and_a_huge_one_gets_no_gene_tree(monkeypatch, tmp_path):
+    handed = [gw.Expression(np.random.default_rng(0).poisson(50, (80, 6)), range(80), list("abcdef"))]
+    as_read, alive = weakref.ref(handed[0]), []
+    monkeypatch.setattr(default_run, "require_few_enough", lambda count: alive.append(as_read()))
+    monkeypatch.setattr(default_run, "MOST_KEPT", 10)
+    monkeypatch.setattr(default_run, "_MOST_BYTES_FOR_MANY_GENES", 10)
+    result = gw.run(handed.pop)
+    assert alive == [None]
+    assert result.is_derived
+    assert gw.load(result.save(tmp_path)).gene_tree is None

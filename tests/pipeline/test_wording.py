@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import geneweft as gw
+from geneweft.pipeline.admission import single_cell_warning
 
 NOISE = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 12)), columns=list("abcdefghijkl")).rename(
     "g{}".format
@@ -73,10 +74,8 @@ def test_python_records_its_call():
 
 
 def test_single_cells_are_sent_to_pseudobulk():
-    from geneweft.pipeline.default_run import _single_cells
-
     counts = np.random.default_rng(0).poisson(0.1, (50, 400))
     sheet = pd.DataFrame({"donor_id": np.arange(400) % 4})
     with pytest.warns(gw.GeneweftWarning, match="pseudobulk --by donor_id"):
-        _single_cells(gw.Expression(counts, range(50), range(400), sample_info=sheet))
-    assert not _single_cells(gw.Expression(counts + 5, range(50), range(400), sample_info=sheet))
+        single_cell_warning(gw.Expression(counts, range(50), range(400), sample_info=sheet))
+    assert not single_cell_warning(gw.Expression(counts + 5, range(50), range(400), sample_info=sheet))

@@ -4,6 +4,7 @@ from ..clustering.methods import OPTION_SOURCES, choose_method
 from ..io.reading import read
 from ..pipeline import one_method
 from ..pipeline.analysis import Analysis
+from ..pipeline.compiling import compiling_ahead
 from ..pipeline.folder import RECORD
 from ..pipeline.result_files import CORE_FILES
 from .options import Options, OutputFolder, with_options
@@ -33,5 +34,5 @@ def cluster(
         An expression matrix, or a square table of distances or similarities.
     """
     choose_method(clustering.get("method", "hierarchical"), **method_options)  # refuse misfits before reading
-    with saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
+    with compiling_ahead("leaf order"), saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
         save(one_method.cluster(read(data, **reading), **clustering | method_options))

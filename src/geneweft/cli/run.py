@@ -8,6 +8,7 @@ from ..io.formats.motif_files import read_motifs
 from ..io.reading import read
 from ..pipeline import default_run
 from ..pipeline.analysis import Analysis
+from ..pipeline.compiling import compiling_ahead
 from ..pipeline.folder import RECORD
 from ..pipeline.result_files import CORE_FILES
 from ..preprocessing.automatic import prepare
@@ -60,9 +61,10 @@ def run(
     """
     if genome and promoters is None:
         raise GeneweftError("--features and --upstream describe the file of --promoters, which is not given.")
-    with saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
+    later = ["leaf order", *["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
+    with compiling_ahead(*later), saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
         result = default_run.run(
-            read(data, **reading),
+            [read(data, **reading)].pop,  # handed over, so that a large matrix can be freed
             gene_sets=read_annotation(**annotation),
             genes=None if genes is None else read_genes_of_interest(genes),
             promoters=None if promoters is None else read_promoters(promoters, **genome),
@@ -70,5 +72,7 @@ def run(
             **analysis | roles,
         )
         save(result)
-    if not annotation:
-        note("To learn what the modules mean, add --organism, or --gene-sets with a file of your own.")
+    if not annotation and result.gene_clusters and result.gene_clusters.n_clusters:
+        note(
+            "To learn what the clusters of genes mean, add --organism, or --gene-sets with a file of your own."
+        )

@@ -78,7 +78,7 @@ class Partition(Section):
     def ids(self) -> pd.Index:
         return self.labels.index
 
-    @property
+    @cached_property
     def sizes(self) -> pd.Series:
         """The number of members of each cluster."""
         return self.labels[self.labels > 0].value_counts().sort_index().rename("size")

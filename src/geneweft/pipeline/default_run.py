@@ -1,7 +1,6 @@
 """The whole analysis, with defaults chosen from the data."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,20 +8,22 @@ import numpy as np
 
 from ..clustering.reduction.sample_map import sample_map
 from ..discovery.samples.intake import study_of
+from ..distance.kept import MOST_KEPT
 from ..distance.spaces import require_few_enough
-from ..model.expression import Data, Expression, as_expression
+from ..model.expression import Data, Expression
 from ..model.gene_sets import Sets, as_gene_sets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
+from ..model.study import Study
 from ..model.symbols import with_symbols
 from ..model.tree import Tree
 from ..preprocessing.automatic import prepare
 from ..preprocessing.imputation import impute
 from ..preprocessing.roles import read_design
-from ..runtime.errors import GeneweftError, check_count, counted, warn
-from ..runtime.memory import require_memory
+from ..runtime.errors import GeneweftError, check_count
 from ..runtime.signatures import options_of
 from . import wording
+from .admission import admit
 from .analysis import Analysis
 from .cohort_modules import modules_and_traits
 from .cohort_subtypes import subtypes_and_survival
@@ -31,18 +32,13 @@ from .explaining import with_motifs, with_terms
 from .provenance import repeating
 from .trees import display_tree
 
-# With missing values the gene tree needs a matrix, of 1.8 GB at this size.
-_MOST_INCOMPLETE_GENES = 15_000
-_COPIES = 3  # of the matrix, at the peak
-_FEWEST_CELLS, _CELLS_PER_DONOR, _ZEROS_IN_CELLS = 200, 20, 0.7
-_DONOR = re.compile(
-    r"donor|patient|individual|subject|mouse|animal|^ind$|sample|orig.ident|replicate", re.IGNORECASE
-)
+_MOST_INCOMPLETE_GENES = 15_000  # beyond this, a tree of genes with gaps is slow
+_MOST_BYTES_FOR_MANY_GENES = 10**9
 _INTAKE = (study_of, read_design, prepare)
 
 
 def run(
-    data: Data,
+    data: Data | Study | Callable[[], Data],
     *,
     gene_sets: Sets | None = None,
     promoters: Promoters | None = None,
@@ -64,6 +60,8 @@ def run(
 
     Parameters
     ----------
+    data
+        A matrix or a Study; or a function that gives a matrix, which is then freed once it is prepared.
     gene_sets
         GO or other gene sets, from `read_annotation`, by which to explain the modules.
     promoters
@@ -95,15 +93,7 @@ def run(
         raise GeneweftError(f"run has no option {unknown[0]}. Its options are {known_names}.")
     if known is not None and promoters is None:
         raise GeneweftError("Known motifs name those found in promoters: give the promoters too.")
-    given = as_expression(data)
-    if min(given.shape) < 2:
-        sizes = f"{counted(given.shape[0], 'gene')} and {counted(given.shape[1], 'sample')}"
-        raise GeneweftError(f"At least two genes and two samples are needed, and the data have {sizes}.")
-    require_memory(
-        _COPIES * given.values.nbytes, "The analysis", "Keep fewer genes with geneweft preprocess."
-    )
-    cautions = _single_cells(given)
-    study = study_of(given, **options)
+    study, name, cautions, is_derived = admit(data, options)
     sets = None if gene_sets is None else as_gene_sets(gene_sets)
     if (prepared := with_symbols(study.adjusted, sets)) is not study.adjusted:
         logs = prepared if study.logs is study.adjusted else replace(study.logs, gene_info=prepared.gene_info)
@@ -129,7 +119,7 @@ def run(
     }
     result = Analysis(
         prepared,
-        title or wording.title(given),
+        title or name,
         gene_tree,
         display_tree(prepared.T, centre_columns=True),
         modules,
@@ -139,8 +129,8 @@ def run(
         sections=(*of_genes, *of_samples, *study.checks, sample_map(prepared)),
         command=repeating("run", inputs | choices, defaults),
         options=defaults | choices,
-        sources=given.sources,
-        is_derived=_has_new_values(prepared, given),
+        sources=prepared.sources,
+        is_derived=is_derived,
     )
     if sets is not None and modules.n_clusters:
         result = with_terms(result, sets, seed)
@@ -149,34 +139,11 @@ def run(
     return wording.in_words(result, seed, study.checks)
 
 
-def _single_cells(data: Expression) -> tuple[str, ...]:
-    """A warning if the columns are cells, which would count as independent though they share their donors."""
-    n_cells = len(data.samples)
-    donors = [
-        name
-        for name, column in data.sample_info.items()
-        if _DONOR.search(str(name)) and 1 < column.nunique() <= n_cells / _CELLS_PER_DONOR
-    ]
-    if n_cells < _FEWEST_CELLS or not donors:
-        return ()
-    if (data.values[:: max(1, len(data.genes) // 1000)] == 0).mean() < _ZEROS_IN_CELLS:
-        return ()
-    warn(
-        sentence
-        := f"These look like {n_cells:,} single cells, from {data.sample_info[donors[0]].nunique():,} "
-        f"levels of {donors[0]}. Cells of one donor are not independent, so the p-values here are too small: "
-        f"sum them first, with geneweft pseudobulk --by {donors[0]} (add the condition and cell type)."
-    )
-    return (sentence,)
-
-
-def _has_new_values(prepared: Expression, given: Expression) -> bool:
-    """Whether preparing changed the values, as the first sample shows."""
-    column = given.values[:, given.samples.get_indexer_for(prepared.samples[:1])[0]]
-    return bool(np.isin(prepared.values[:, 0], column).mean() < 0.5)
-
-
 def _gene_tree(data: Expression) -> tuple[Expression, Tree | None]:
+    if len(data.genes) > MOST_KEPT and data.values.nbytes > _MOST_BYTES_FOR_MANY_GENES:
+        return data.noting(
+            "The genes are ordered by module, as a tree of so many would take long; geneweft cluster grows one."
+        ), None
     if len(data.genes) <= _MOST_INCOMPLETE_GENES or not np.isnan(data.values).any():
         return data, display_tree(data)
     data = data.noting("For the gene tree alone, missing values are filled in from similar genes.")

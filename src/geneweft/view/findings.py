@@ -75,7 +75,7 @@ class Findings(HasResults):
         results = dict.fromkeys(filter(None, (self.gene_clusters, self.sample_clusters, *self.sections)))
         return tuple(sorted(results, key=lambda result: result.axis != self.axis))
 
-    @property
+    @cached_property
     def summary(self) -> tuple[str, ...]:
         """The first finding of each result, in plain sentences."""
         found = [first for result in self._untold() for first in result.findings()[:1]]
