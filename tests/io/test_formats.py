@@ -89,7 +89,7 @@ def test_count_files_in_folders_and_archives(saved, tmp_path):
         assert (data.scale, data.dropped["id"].tolist()) == ("counts", ["__no_feature"])
     with pytest.raises(GeneweftError, match="do not count the same genes"):
         gw.read([tmp_path / "counts/a.htseq.txt", saved("g1\t1\n", "short.txt")])
-    with pytest.raises(GeneweftError, match=r"bad\.txt, line 2, column bad: 'x'"):
+    with pytest.raises(GeneweftError, match=r"bad\.txt, line 2, column count: 'x'"):
         gw.read([tmp_path / "counts/a.htseq.txt", saved("g1\t1\ng2\tx\n__no_feature\t9\n", "bad.txt")])
 
 

@@ -164,7 +164,6 @@ def test_stray_quotes_swallow_no_rows_but_real_ones_hold_line_breaks(saved):
         ("id,a,b\ng1,1,x\ng2,3,4\n", r"`na_values`='x'"),
         ("id,a_count,a_TPM\ng1,1,0.5\n", r"columns of count, TPM.*`sample_columns`='\*count\*'"),
         ("Name\tLength\tTPM\tNumReads\nt1\t900\t0.5\t7\n", "columns of TPM, NumReads"),
-        ("N_unmapped\t9\t9\t9\ng1\t5\t0\t5\ng2\t7\t1\t6\n", "STAR's counts of one sample"),
         ("a,b,YORF\n1,1,EWEIGHT\n0.5,2.5,Y1\n1.5,3,Y2\n", "identifiers must be in the first column"),
         ("gene,sample,value\ng1,a,1.5\ng1,b,2\ng2,a,3\ng2,b,4\n", "by gene and sample. Pivot"),
         ("id,name\ng1,kinase\ng2,pump\n", "no column of numbers"),

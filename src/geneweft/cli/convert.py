@@ -32,7 +32,7 @@ def convert(
     Parameters
     ----------
     data
-        An expression file in any format; or HTSeq's files, or folders or archives of them.
+        An expression file in any format; or the files of single samples, or folders or archives of them.
     write_samples
         Also write what is known of the samples to this TSV or CSV file, which --samples takes.
     """

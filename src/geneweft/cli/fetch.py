@@ -53,7 +53,10 @@ def fetch(
             for table in files.tables:
                 arguments = deliver(table.data)
                 arguments += f" --platform {deliver(table.platform)}" if table.platform else ""
-                if table.has_values:
+                if table.counts:
+                    arguments = f"{deliver(table.counts)} --samples {arguments}"
+                    arguments += f" --gene-info {deliver(table.genes)}" if table.genes else ""
+                if table.has_values or table.counts:
                     note(f"Analyse it with: geneweft run {arguments} -o results")
             for file in files.supplementary:
                 deliver(file)

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import os
 import signal
 import sys
@@ -97,6 +98,8 @@ def _build_app(arguments: Sequence[str]) -> App:
 
 def run_command(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit status. Bad input gets one message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows takes no Greek letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _build_app(arguments).meta(arguments)
     except CycloptsError as error:
@@ -107,6 +110,10 @@ def run_command(arguments: Sequence[str]) -> int:
     except OSError as error:
         if error.errno == errno.EPIPE:
             return 0
+        if error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
+            return _fail(
+                f"Cannot write the output: {os.strerror(error.errno)}. Earlier results are untouched."
+            )
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
     except MemoryError:
         return _fail("Out of memory. Filter to fewer genes, or use a machine with more.")

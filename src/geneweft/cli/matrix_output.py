@@ -27,7 +27,9 @@ def matrix_output(output: Path, force: bool) -> Iterator[Callable[[Expression], 
             write_table(expression.dropped, dropped)
             if expression.sample_info.shape[1]:
                 sheet = expression.sample_info.copy()
-                sheet.insert(0, "sample", expression.samples, allow_duplicates=True)
+                sheet.insert(
+                    0, "id" if "sample" in sheet else "sample", expression.samples, allow_duplicates=True
+                )
                 write_table(sheet, files.enter_context(output_file(beside(output, "samples.tsv"), force)))
 
         yield save

@@ -9,6 +9,7 @@ from .annotation.platforms import collapse_probes as collapse_probes
 from .annotation.platforms import read_platform as read_platform
 from .annotation.sources import read_annotation as read_annotation
 from .arrays.scan_files import read_scans as read_scans
+from .cells.pseudobulk import pseudobulk as pseudobulk
 from .downloads.geo import fetch_geo as fetch_geo
 from .downloads.geo import fetch_platform as fetch_platform
 from .downloads.organisms import fetch_organism as fetch_organism

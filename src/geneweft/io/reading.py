@@ -15,14 +15,22 @@ from .annotation.gene_tables import join_genes
 from .annotation.platforms import collapse_probes
 from .arrays.cel import is_cel
 from .arrays.spot_tables import find_header
-from .formats import broad, geo, h5ad, htseq
-from .own_outputs import recorded_scale, with_own_sheet
-from .reading_notes import reported
+from .cells.ten_x import matrices_in
+from .formats import broad, geo, h5ad
+from .formats.stored_matrix import read_stored_matrix
+from .own_outputs import is_result, own_matrix, with_recorded_scale
+from .portals.deliveries import delivered_with, matrix_in
+from .portals.maxquant import maxquant_header, read_maxquant
+from .portals.sheets import with_sheets
+from .quantifiers.folders import is_archive, read_one_sample, read_samples
+from .quantifiers.layouts import stated_layout
+from .quantifiers.transcripts import sum_transcripts
+from .reading_notes import reported, warn_of_single_cells
 from .tables.expression_table import read_table
 from .tables.grid import Grid, read_grid
 from .tables.matrix import Choices
 from .tables.numbers import Decimal, is_number
-from .tables.sample_sheets import drop_samples, join_samples
+from .tables.sample_sheets import drop_samples, keep_samples
 from .tables.text import open_binary
 
 _SCAN = "raw scanner output, which `geneweft arrays` turns into a matrix"
@@ -38,7 +46,7 @@ _OTHER_FILES = {
     (b"<!DOCTYPE", b"<!doctype", b"<html"): "a web page; the download may have failed",
     (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "packed by something other than gzip; unpack it first",
     (b"X\n\0\0\0", b"RDX2", b"RDX3"): "in R's own format; save the matrix with write.csv",
-    (b"%%MatrixMarket",): "a Matrix Market file; save it as h5ad",
+    (b"%%MatrixMarket",): h5ad.SINGLE_CELLS,
 }
 
 
@@ -46,7 +54,10 @@ def read(
     path: PathLike | Sequence[PathLike],
     *,
     samples: PathLike | pd.DataFrame | None = None,
+    clinical: Sequence[PathLike] = (),
+    only: Sequence[str] = (),
     exclude_samples: Sequence[str] = (),
+    tx2gene: PathLike | None = None,
     gene_info: PathLike | None = None,
     platform: PathLike | None = None,
     collapse: MergeRule = "best",
@@ -56,12 +67,13 @@ def read(
     na_values: Sequence[str] = (),
     decimal: Decimal | None = None,
     worksheet: str | None = None,
-    transpose: bool = False,
+    transpose: bool | None = None,
 ) -> Expression:
     """Read an expression matrix, recognising its format by its content.
 
-    It takes delimited text, xlsx, PCL, CDT, GCT, RES, GEO series matrices and DataSets, featureCounts and
-    h5ad, gzipped or not; HTSeq's files in folders or tar archives; and a geneweft result folder.
+    It takes delimited text, xlsx, PCL, CDT, GCT, RES, GEO series matrices and DataSets, featureCounts,
+    MaxQuant and h5ad, gzipped or not; the files of salmon, kallisto, RSEM, STAR, HTSeq or the GDC, in folders
+    or tar archives; and the folder of nf-core/rnaseq, a cBioPortal study or a geneweft result.
 
     Values and identifiers are kept as they are, repeated identifiers too. Empty cells, NA and spreadsheet
     errors are missing; any other cell that is not a number is an error that names its line and column.
@@ -70,13 +82,19 @@ def read(
     Parameters
     ----------
     path
-        A file or folder, or several with HTSeq counts.
+        A file or folder, or several with the counts of one sample each.
     samples
         A sample sheet (CSV, TSV, xlsx or a GEO series matrix), joined by sample name; or a CLS file. By
-        default, the one that geneweft wrote with the data.
+        default, the one that geneweft or a portal delivered with the data.
+    clinical
+        Further sheets, as of patients or their survival, which may lack some of the samples.
+    only
+        Keep the samples with these entries in the sheet, such as "cell_type=B cells".
     exclude_samples
         Samples to leave out, such as rejected replicates: names, patterns such as "blank*", or a file
         that lists them.
+    tx2gene
+        A GTF, or a table of transcripts and their genes, by which to sum transcripts to genes.
     gene_info
         A table that describes the genes or probes, as by their symbols. It is joined by identifier, and
         every row stays.
@@ -88,6 +106,7 @@ def read(
         The column of identifiers. By default the first, unless it only numbers the rows.
     sample_columns
         The columns that are samples, by name or by a pattern such as "*_tpm". The rest become annotation.
+        In the files of single samples, the one column to take from each, such as NumReads or TPM.
     annotation_columns
         Columns that are not samples though they hold numbers.
     na_values
@@ -97,7 +116,7 @@ def read(
     worksheet
         The sheet of an xlsx workbook. By default the largest.
     transpose
-        The file has samples in rows and genes in columns.
+        The file has samples in rows and genes in columns. By default, if the columns are plainly genes.
 
     Examples
     --------
@@ -113,6 +132,8 @@ def read(
     check_choice("collapse", collapse, MergeRule)
     if decimal not in (None, ".", ","):
         raise GeneweftError(f"decimal must be '.' or ',', not {decimal!r}.")
+    if not paths:
+        raise GeneweftError("Name a file or folder to read.")
     choices = Choices(
         id_column,
         _listed(sample_columns),
@@ -121,17 +142,27 @@ def read(
         decimal,
         transpose,
     )
-    data = _read_any(paths, choices, worksheet)
+    inner = _matrix_in(paths[0]) if len(paths) == 1 and paths[0].is_dir() else None
+    matrix = inner or paths[0]
+    data = read_matrix([inner] if inner else paths, choices, worksheet, tx2gene and Path(tx2gene))
+    delivered = delivered_with(matrix)
+    if delivered.has_counts:
+        data = replace(data, scale="counts")
     if platform is not None:
         data = replace(data, notes=tuple(each.removesuffix(geo.PLATFORM_ADVICE) for each in data.notes))
-    data = reported(data.T if transpose else data, some_of(each.resolve().name for each in paths))
-    if samples is not None:
-        data = join_samples(data, samples)
-    elif len(paths) == 1:
-        data = with_own_sheet(data, paths[0])
-    data = drop_samples(data, exclude_samples)
+    name = some_of(each.resolve().name for each in paths)
+    data = reported(data, f"{name}/{inner.relative_to(paths[0])}" if inner else name)
+    data = with_sheets(
+        data, paths[0], matrix, samples, [clinical] if isinstance(clinical, str | os.PathLike) else clinical
+    )
+    data = keep_samples(drop_samples(data, exclude_samples), _listed(only))
+    warn_of_single_cells(data)
     if gene_info is not None:
         data = join_genes(data, gene_info)
+    elif delivered.genes:
+        data = join_genes(
+            data, delivered.genes, columns=["Symbol", "Description", "GeneType", "EnsemblGeneID"]
+        )
     return data if platform is None else collapse_probes(data, platform, rule=collapse)
 
 
@@ -139,13 +170,29 @@ def _listed(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
-def _read_any(paths: list[Path], choices: Choices, worksheet: str | None) -> Expression:
-    if len(paths) == 1 and (paths[0] / "expression.tsv").is_file():
-        data = _read_any([paths[0] / "expression.tsv"], choices, worksheet)
-        return replace(data, scale=recorded_scale(paths[0]))
-    if len(paths) != 1 or paths[0].is_dir() or htseq.is_archive(paths[0]):
-        return htseq.read_count_files(paths, choices)
-    (path,) = paths
+def _matrix_in(folder: Path) -> Path | None:
+    return own_matrix(folder) or matrix_in(folder)
+
+
+def read_matrix(
+    paths: list[Path], choices: Choices, worksheet: str | None = None, tx2gene: Path | None = None
+) -> Expression:
+    """The values in one file, or in the files of single samples, with genes in rows and nothing joined."""
+    path = paths[0]
+    if len(paths) > 1 or path.is_dir() or is_archive(path):
+        if path.is_dir() and matrices_in(path):
+            raise GeneweftError(f"{path} holds {h5ad.SINGLE_CELLS}.")
+        data = read_samples(paths, choices, tx2gene)
+    else:
+        is_own = path == own_matrix(path.parent) and is_result(path.parent)
+        data = _read_file(path, replace(choices, is_own=is_own), worksheet, tx2gene)
+        data = replace(data, sources=(path, *data.sources))
+        data = with_recorded_scale(data, path.parent) if is_own else data
+    data = data.T if choices.transposed else data
+    return data if tx2gene is None or tx2gene in data.sources else sum_transcripts(data, tx2gene)
+
+
+def _read_file(path: Path, choices: Choices, worksheet: str | None, tx2gene: Path | None) -> Expression:
     start = b""
     if path.is_file():  # a pipe can be read only once
         with open_binary(path) as stream:
@@ -158,8 +205,14 @@ def _read_any(paths: list[Path], choices: Choices, worksheet: str | None) -> Exp
     if start.startswith(h5ad.SIGNATURE):
         if choices != Choices(transposed=choices.transposed):
             raise GeneweftError(f"{path} is an h5ad file, to which the options for tables do not apply.")
-        return replace(h5ad.read_h5ad(path), sources=(path,))
-    return replace(_read_rows(read_grid(path, worksheet, choices.decimal or "."), choices), sources=(path,))
+        return h5ad.read_h5ad(path)
+    if path.suffix == ".npz":
+        with h5ad.naming_damage(path):
+            return replace(read_stored_matrix(path), sources=())
+    grid = read_grid(path, worksheet, choices.decimal or ".")
+    if not choices.is_own and (found := stated_layout(grid)):
+        return read_one_sample(found, choices, tx2gene)
+    return _read_rows(grid, choices)
 
 
 def _read_rows(grid: Grid, choices: Choices) -> Expression:
@@ -169,8 +222,8 @@ def _read_rows(grid: Grid, choices: Choices) -> Expression:
         return broad.read_res(grid, choices)
     if geo.is_geo(grid):
         return geo.read_geo(grid, choices)
-    if htseq.is_count_file(grid):
-        return htseq.side_by_side([htseq.read_count_file(grid, choices)])
+    if not choices.is_own and (header := maxquant_header(grid)) is not None:
+        return read_maxquant(grid, header, choices)
     if broad.is_cls("\n".join(grid.lines[:2])):
         raise GeneweftError(f"{grid.name} is a CLS file of classes, for `samples`.")
     if _is_scan(grid) and not choices.sample_columns:

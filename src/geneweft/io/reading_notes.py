@@ -1,11 +1,17 @@
 """Say what was read, and what about it the user should know."""
 
+import re
 from dataclasses import replace
+
+import numpy as np
 
 from ..model.excel_dates import former_symbols, made_into_dates
 from ..model.expression import Expression
 from ..runtime.errors import counted, some_of, warn
 from ..runtime.messages import note
+
+_DONOR = re.compile(r"donor|patient|subject|individual|mouse|animal|orig.ident|^ind$|^sample", re.IGNORECASE)
+_FEWEST_CELLS = 300
 
 
 def reported(data: Expression, name: str) -> Expression:
@@ -52,6 +58,23 @@ def _warnings(data: Expression) -> list[str]:
     for sentence in sentences:
         warn(sentence)
     return sentences
+
+
+def warn_of_single_cells(data: Expression) -> None:
+    """Single cells are mostly zeros, and many share a donor."""
+    if (
+        len(data.samples) < _FEWEST_CELLS
+        or np.mean(data.values[:: max(1, len(data.genes) // 200)] == 0) < 0.5
+    ):
+        return
+    for name, column in data.sample_info.items():
+        if _DONOR.search(str(name)) and 1 < column.nunique() <= len(column) / 30:
+            warn(
+                f"These look like single cells, many from each {name}. Such cells are no "
+                f"replicates, so tests on them find false differences. Sum them first, with `geneweft "
+                f"pseudobulk --by {name}` and the columns of condition and cell type."
+            )
+            return
 
 
 def _with_suggestion(date: str) -> str:

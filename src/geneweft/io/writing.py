@@ -14,8 +14,8 @@ from ..runtime.errors import GeneweftError, some_of
 from ..runtime.files import PathLike, replacing
 from .formats.h5ad import write_h5ad
 from .formats.treeview import cdt_rows
-from .tables.column_names import mixed_units, named_as_annotation, named_as_derived
-from .tables.column_roles import holds_text, unlike_samples
+from .tables.column_names import named_as_annotation
+from .tables.column_roles import has_samples_in_rows, holds_text, not_samples
 from .tables.headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
 from .tables.labelled_rows import LabelledRows, text_chunks
 from .tables.numbers import TEXT, is_missing, is_number
@@ -97,9 +97,9 @@ def _could_be_misread(data: Expression, id_name: str, ids: list[str], samples: l
         or len(set(samples)) < len(samples)
         or (len(data.gene_info.columns) and is_number(ids[0]))
         or named_as_annotation([*map(str, data.gene_info.columns), *samples])[-len(samples) :].any()
-        or named_as_derived(samples).any()
-        or mixed_units(samples)
-        or unlike_samples(samples, data.values, list(range(len(samples))))
+        or any(not_samples(samples, data.values, list(range(len(samples)))))
+        or has_samples_in_rows(id_name, samples, ids, data.values)
+        or (len(data.gene_info.columns) and (ids[0].lower().startswith("chr") or "NA" in ids))
         or could_lose_rows(id_name, ids, data.values)
     )
 
@@ -133,6 +133,6 @@ _TEXT_FORMATS: dict[str, Callable[[Expression], Iterator[bytes]]] = {
     ".pcl": lambda data: text_chunks(cdt_rows(data)),
 }
 _BINARY_FORMATS: dict[str, Callable[[Expression, Path], None]] = {
-    ".xlsx": lambda data, path: write_worksheet(*_table(data), path),
+    ".xlsx": lambda data, path: write_worksheet(*_table(data)[:3], path),
     ".h5ad": write_h5ad,
 }

@@ -17,12 +17,12 @@ from .gene_names import (
     is_entrez_heading,
     plain_names,
 )
+from .missing import MISSING_WORDS
 
 # Shares of the identifiers or of the annotated genes, whichever are fewer.
 _HARDLY_ANY = 0.05
 _FEW, _FEW_IN_GO = 0.1, 0.25
 _DOUBTFUL = 0.5
-_NO_SYMBOL = {"", "-", "--", "---", "na", "n/a", "nan", "<na>", "none", "null"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,11 +121,11 @@ def _name_columns(gene_info: pd.DataFrame, ids: pd.Index) -> list[pd.Index]:
     columns = []
     for heading, column in gene_info.items():
         cells = plain_names(column)
-        named = [cell for cell in cells if cell.lower() not in _NO_SYMBOL]
+        named = [cell for cell in cells if cell.lower() not in MISSING_WORDS]
         numbers = column.dtype.kind in "fiub" or 2 * sum(map(str.isdecimal, named)) > len(named)
         if named and (is_entrez_heading(heading) or not numbers):
             pairs = zip(cells, ids.tolist(), strict=True)
-            labels = [f"({own})" if cell.lower() in _NO_SYMBOL else cell for cell, own in pairs]
+            labels = [f"({own})" if cell.lower() in MISSING_WORDS else cell for cell, own in pairs]
             columns.append(pd.Index(labels, name=heading, dtype=object))
     return columns
 

@@ -10,7 +10,9 @@ import pandas as pd
 
 UNKNOWN, AMBIGUOUS = -1, -2
 
-_VERSIONED = re.compile(r"(ENS[A-Z]*\d+|[NX][MRP]_\d+|AT[1-5CM]G\d+)\.\d+|(\d+)\.0", re.IGNORECASE)
+_VERSIONED = re.compile(r"(ENS[A-Z]*\d+|[NX][MRP]_\d+|AT[1-5CM]G\d+)\.\d+(?:_\d+)?|(\d+)\.0", re.IGNORECASE)
+# Several names of one row: ENSG…|TP53, TP53|7157, sp|P04637|P53_HUMAN, P04637;K7PPA8 and ENSG…_TP53.
+_BETWEEN_NAMES = re.compile(r"^(ENS[A-Z]*\d+(?:\.\d+)?)[_: ](?=[A-Z])|;")
 _ENTREZ_HEADING = re.compile(r"entrez|ncbi|^gene id$", re.IGNORECASE)
 
 
@@ -53,8 +55,33 @@ def name_table(names: Iterable[Any], genes: Iterable[int] | np.ndarray, rank: Ra
 
 
 def find_genes(ids: Iterable[Any], names: pd.DataFrame) -> Found:
-    """Look identifiers up. Within a rank, the exact spelling beats one in another letter case."""
+    """Look identifiers up. Within a rank, the exact spelling beats one in another letter case.
+
+    An unknown identifier that joins several names means the gene on which the most trusted of them agree.
+    """
     given = plain_names(ids)
+    found = _find_whole(given, names)
+    joined = {row: name_parts(given[row]) for row in np.flatnonzero(found.genes == UNKNOWN).tolist()}
+    pairs = [(row, part) for row, parts in joined.items() if len(parts) > 1 for part in parts]
+    if not pairs:
+        return found
+    rows, parts = zip(*pairs, strict=True)
+    table = pd.DataFrame(_find_whole(plain_names(parts), names)._asdict()).assign(row=rows)
+    table = table[table["genes"] >= 0]
+    table = table[table["ranks"] == table.groupby("row")["ranks"].transform("min")]
+    table = table.drop_duplicates(["row", "genes"])
+    table.loc[table.duplicated("row", keep=False), "genes"] = AMBIGUOUS
+    for field, values in zip(Found._fields, found, strict=True):
+        values[table["row"]] = table[field]
+    return found
+
+
+def name_parts(name: str) -> list[str]:
+    """The names that an identifier joins, as StringTie's `ENSG00000141510|TP53` does."""
+    return [name] if name.isalnum() or "_PAR_Y" in name else _BETWEEN_NAMES.sub(r"\1|", name).split("|")
+
+
+def _find_whole(given: list[str], names: pd.DataFrame) -> Found:
     wanted = name_table(given, range(len(given)), Rank.OFFICIAL).rename(columns={"gene": "row"})
     wanted["spelling"], spellings = pd.factorize(wanted["name"])
     pairs = wanted.drop_duplicates("spelling").merge(names, on="key", suffixes=("_given", ""))

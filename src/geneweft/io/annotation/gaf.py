@@ -22,6 +22,7 @@ _ROWS_BETWEEN_CHECKS = 2**20
 _DATE = re.compile(r"! *(?:date.generated|generated): *(\d{4}-?\d\d-?\d\d)", re.IGNORECASE)
 _GENE2GO_ROW = re.compile(r"\d+\t\d+\t\w+:\w+\t")
 _SYSTEMATIC_NAME = re.compile(r"Y[A-P][LR]\d{3}[WC](-[A-Z])?|Q\d{4}|AT[1-5CM]G\d{5}|CG\d+")
+_COMPLEXES = ("protein_complex", "protein-containing complex", "protein-containing_complex", "GO:0032991")
 
 # A gene's database, its id there, its symbol, its synonyms and its taxon.
 _Product = tuple[str, str, str, str, str]
@@ -86,7 +87,7 @@ def _gaf_rows(lines: Iterator[tuple[int, str]], path: PathLike) -> Iterator[tupl
             )
         if len(cells) < 13:
             cells += [""] * 6
-        if cells[11] != "protein_complex":
+        if cells[11] not in _COMPLEXES and cells[0] != "ComplexPortal":
             yield (cells[0], cells[1], cells[2], cells[10], cells[12]), cells[3], cells[4], cells[6]
 
 

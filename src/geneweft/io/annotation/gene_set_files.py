@@ -27,6 +27,8 @@ _SET_HEADINGS = {
     "go",
 }
 _GENE_HEADING = re.compile(r"(ensembl|entrez|ncbi)?(genes?|symbol|orf)(id|name|symbol)?")
+_GO_ID = re.compile(r"GO:\d{7}")
+_GO_ROOTS = ("GO:0008150", "GO:0003674", "GO:0005575")
 _GENE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9.-]{1,19}")
 
 
@@ -35,7 +37,7 @@ def read_gene_sets(path: PathLike) -> GeneSets:
 
     GMT has a set on each line: its name, a description, and its genes. GMX, known by its suffix, has the
     same in each column. A table of two columns, or with columns headed like term and gene, has a set and
-    one of its genes on each line.
+    one of its genes on each line. So has one of genes and GO ids, such as SGD's go_slim_mapping.tab.
     """
     grid = read_grid(path)
     require_memory(40 * sum(map(len, grid.lines)), f"Reading {path}", "Split the collection.")
@@ -43,6 +45,8 @@ def read_gene_sets(path: PathLike) -> GeneSets:
     rows = [grid.cells(row) for row in range(len(grid))]
     if ".gmx" in [suffix.lower() for suffix in Path(path).suffixes]:
         rows = _columns(grid, rows)
+    elif terms := _go_terms(rows, path):
+        rows = terms
     elif pairs := _pairs(rows):
         members: dict[str, list[str]] = {}
         for name, gene in pairs:
@@ -62,6 +66,11 @@ def read_gene_sets(path: PathLike) -> GeneSets:
         )
     if unnamed := [row for row in filled if not row[0]]:
         raise GeneweftError(f"{path}: the set of {some_of(filter(None, unnamed[0][2:]), 3)} has no name.")
+    if len(filled) > 20 and 2 * len({row[0] for row in filled}) < len(filled):
+        raise GeneweftError(
+            f"{path} is no GMT file, as its first column repeats ({some_of(row[0] for row in filled[:3])}). "
+            "If it has a line for each gene of a set, keep those two columns, or head them term and gene."
+        )
     empty = [row[0] for row in rows if row[0] and not any(row[2:])]
     filled = [list(row) for row in dict.fromkeys(map(tuple, filled))]
     if repeated := [name for name, count in Counter(row[0] for row in filled).items() if count > 1]:
@@ -103,6 +112,29 @@ def _lack_descriptions(rows: list[list[str]]) -> bool:
 
 def _shape(name: str) -> str:
     return re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", re.sub("[0-9]+", "9", name)))
+
+
+def _go_terms(rows: list[list[str]], path: PathLike) -> list[list[str]]:
+    """The sets of a table that has a gene and then a GO id on each line, as SGD's slim does."""
+    seen = rows[:: max(1, len(rows) // 200)]
+    places = Counter(at for cells in seen for at, cell in enumerate(cells[:8]) if _GO_ID.fullmatch(cell))
+    column, n_found = places.most_common(1)[0] if places else (0, 0)
+    if not column or 2 * n_found <= len(seen):
+        return []
+    pairs = [cells for cells in rows if len(cells) > column and _GO_ID.fullmatch(cells[column])]
+    if len({cells[column] for cells in pairs}) == len(pairs):  # a GMT whose descriptions are GO ids
+        return []
+    if max(map(len, seen)) > 12 or len({cells[0] for cells in pairs}) == 1:
+        raise GeneweftError(f"{path} is a GAF or gene2go file. Give it as `annotations`, with an `ontology`.")
+    is_named = len({(cells[column - 1], cells[column]) for cells in pairs}) == len(
+        {cells[column] for cells in pairs}
+    )
+    terms: dict[str, list[str]] = {}
+    for cells in pairs:
+        if cells[column] not in _GO_ROOTS:
+            name = cells[column - 1] if is_named else cells[column]
+            terms.setdefault(cells[column], [name, cells[column]]).append(cells[0])
+    return list(terms.values())
 
 
 def _pairs(rows: list[list[str]]) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """A table of what is known about each gene or probe, joined to the rows of a matrix."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +18,16 @@ from ..tables.numbers import is_missing
 from ..tables.sheets import as_sheet
 
 
-def join_genes(data: Data, path: PathLike) -> Expression:
+def join_genes(data: Data, path: PathLike, *, columns: Sequence[str] = ()) -> Expression:
     """Add a table's columns, such as symbols and Entrez ids, to `gene_info`. Every row of the data stays.
 
     The table is joined by its column that names most of the rows, whatever the version of an accession.
     Where it gives one identifier several different entries, they are joined by " /// ".
+
+    Parameters
+    ----------
+    columns
+        The columns to take. By default, all.
     """
     data, name = as_expression(data), Path(path).name
     grid = read_grid(path)
@@ -36,7 +42,8 @@ def join_genes(data: Data, path: PathLike) -> Expression:
             f"others that describe them. Its columns are {some_of(table.columns, 8)}."
         )
     described = table.drop(columns=key).set_axis(keys[key]).loc[lambda rows: rows.index.isin(ids)]
-    info = pd.DataFrame({column: _entries(cells, ids) for column, cells in described.items()}, dtype=object)
+    taken = [column for column in described if column in columns or not columns]
+    info = pd.DataFrame({column: _entries(described[column], ids) for column in taken}, dtype=object)
     own = data.gene_info.drop(columns=info.columns, errors="ignore").reset_index(drop=True)
     return replace(data, sources=(*data.sources, Path(path))).noting(
         f"Took {some_of(info.columns, 8)} from {name}, for {n_found:,} of {counted(len(ids), 'row')}.",

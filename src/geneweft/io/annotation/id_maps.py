@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...model.gene_names import UNKNOWN, Rank, are_serial_numbers, find_genes, name_table
+from ...model.gene_names import UNKNOWN, Rank, are_serial_numbers, find_genes, is_entrez_heading, name_table
 from ...model.gene_sets import GeneSets
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.files import PathLike
@@ -21,6 +21,7 @@ from .platforms import read_platform
 
 _GENE_INFO_ROW = re.compile(r"\d+\t\d+\t(?:[^\t]+\t){4}")
 _SYNONYM_HEADING = re.compile(r"synonym|alias|previous", re.IGNORECASE)
+_PROBE_HEADING = re.compile(r"probe|spot|clone|feature", re.IGNORECASE)
 _SEVERAL = re.compile(r"\s*///\s*")
 _LIST = re.compile(r"\s*(?:///|[|,;])\s*")
 
@@ -87,8 +88,8 @@ def _gene_info(
     records = []
     with streamed_lines(path) as lines:
         for line in lines:
-            if line.startswith(start) and len(cells := line.split("\t", 6)) > 6 and cells[1].isdigit():
-                records.append(cells[:6])
+            if line.startswith(start) and len(cells := line.split("\t", 11)) > 6 and cells[1].isdigit():
+                records.append([*cells[:6], cells[10] if len(cells) > 11 else "-"])
                 if len(records) % 2**18 == 0:
                     require_memory(2000 * len(records), f"Reading {path}", "Choose a species with `taxon`.")
     if not records:
@@ -100,7 +101,9 @@ def _gene_info(
             f"{path} covers several species ({some_of(taxa.index)}). Choose one with `taxon`."
         )
     commonest = taxa.index[0]
-    _, entrez, symbols, tags, synonyms, links = zip(*(r for r in records if r[0] == commonest), strict=True)
+    _, entrez, symbols, tags, synonyms, links, approved = zip(
+        *(r for r in records if r[0] == commonest), strict=True
+    )
     rows = range(len(entrez))
     # Locus tags of fly and worm carry a prefix (Dmel_CG7138, CELE_C05D2.4) that people leave off.
     accessions = [(_accession(link), row) for row in rows for link in links[row].split("|") if link != "-"]
@@ -108,11 +111,13 @@ def _gene_info(
         (tag.rpartition("_")[2], row) for row, tag in enumerate(tags) if tag[:5] in ("Dmel_", "CELE_")
     ]
     accessions += [(tag, row) for row, tag in enumerate(tags) if tag != "-"]
+    # NCBI's ND1 is MT-ND1 to the nomenclature committee, and so to GO.
+    renamed = [row for row in rows if approved[row] not in ("-", symbols[row])]
     others = [(n, row) for row in rows for n in synonyms[row].split("|") if n != "-" and not n.isdigit()]
     tables = [
         name_table(entrez, rows, Rank.ENTREZ),
         name_table([name for name, _ in accessions], [row for _, row in accessions], Rank.OFFICIAL),
-        name_table(symbols, rows, Rank.OFFICIAL),
+        name_table([*symbols, *(approved[row] for row in renamed)], [*rows, *renamed], Rank.OFFICIAL),
         name_table([name for name, _ in others], [row for _, row in others], Rank.SYNONYM),
     ]
     genes = np.full(len(rows), UNKNOWN)
@@ -142,14 +147,22 @@ def _table(sets: GeneSets, path: PathLike) -> tuple[np.ndarray, np.ndarray, pd.D
             genes = np.where(genes >= 0, genes, other)
     rows = np.flatnonzero((genes >= 0) | (keys != "")).tolist()
     new = np.flatnonzero(found[key] == UNKNOWN)
-    tables = [name_table(keys[new], new, Rank.OFFICIAL)]
+    tables = [name_table(keys[new], new, Rank.ENTREZ if _are_entrez(columns[key]) else Rank.OFFICIAL)]
     for cells in columns[:key] + columns[key + 1 :]:
         synonyms = any(_SYNONYM_HEADING.search(cell) for cell in cells[:4])
         split = (_LIST if synonyms else _SEVERAL).split
         pairs = [(name, row) for row in rows for name in split(cells[row])]
-        rank = Rank.SYNONYM if synonyms else Rank.MAPPED
+        rank = Rank.SYNONYM if synonyms else Rank.ENTREZ if _are_entrez(cells) else Rank.MAPPED
         tables.append(name_table([name for name, _ in pairs], [row for _, row in pairs], rank))
     return genes, keys, pd.concat(tables, ignore_index=True)
+
+
+def _are_entrez(cells: list[str]) -> bool:
+    """Whether a column has Entrez ids, rather than the user's own numbers of probes."""
+    numbers = [cell for cell in cells if cell.isdecimal()]
+    if 2 * len(numbers) <= sum(map(bool, cells)) or any(map(_PROBE_HEADING.search, cells[:4])):
+        return False
+    return any(map(is_entrez_heading, cells[:4])) or (len(numbers) > 1000 and not are_serial_numbers(numbers))
 
 
 def _table_columns(path: PathLike) -> list[list[str]]:

@@ -13,7 +13,7 @@ from ...model.gene_names import Rank, name_table
 from ...model.gene_sets import GeneSets, membership_matrix
 from ...runtime.errors import GeneweftError, warn
 from ...runtime.files import PathLike
-from ..downloads.organisms import find_organism, organism_file
+from ..downloads.organisms import find_organism, gene_info_file, go_files
 from ..tables.sheets import distinct
 from .gene_ontology import Aspect, read_go
 from .gene_set_files import read_gene_sets
@@ -63,9 +63,9 @@ def read_annotation(
     species = None if organism is None else find_organism(organism)
     if species:
         taxon = taxon or species.taxon
-        if ontology or annotations or not set_files:
-            ontology = ontology or organism_file(species, "ontology")
-            annotations = annotations or organism_file(species, "annotations")
+        if (ontology or annotations or not set_files) and not (ontology and annotations):
+            cached = go_files(species)
+            ontology, annotations = ontology or cached[0], annotations or cached[1]
     if (ontology is None) != (annotations is None):
         raise GeneweftError(
             "GO needs both `ontology` (OBO) and `annotations` (GAF or gene2go), or `organism`."
@@ -84,7 +84,7 @@ def read_annotation(
     sets = collections[0]
     if species:
         try:
-            sets = with_id_map(sets, organism_file(species, "gene_info"), taxon=taxon)
+            sets = with_id_map(sets, gene_info_file(species), taxon=taxon)
         except GeneweftError as error:
             warn(f"Only the names in the gene sets themselves will match. {error}")
     for path in maps:

@@ -10,9 +10,11 @@ from ...runtime.errors import GeneweftError, warn
 from ..formats.geo import empty_table_advice, marked_table, stated_values
 from ..tables.grid import read_grid
 from ..tables.text import open_binary, read_text
-from .transfer import NotOnServer, base_url, cached_path, download
+from .transfer import NotOnServer, Refused, base_url, cached_path, download
 
 ACCESSION = re.compile(r"(GSE|GDS|GPL)([1-9]\d{0,8})", re.IGNORECASE | re.ASCII)
+_GEO = "https://www.ncbi.nlm.nih.gov/geo"
+_ASSEMBLY = "GRCh38.p13"
 _FOLDERS = {"GSE": "series", "GDS": "datasets", "GPL": "platforms"}
 
 
@@ -22,6 +24,9 @@ class GeoTable(NamedTuple):
     data: Path
     platform: Path | None
     has_values: bool
+    # For a sequencing series, ready for `read(counts, samples=data, gene_info=genes)`.
+    counts: Path | None = None
+    genes: Path | None = None
 
 
 class GeoFiles(NamedTuple):
@@ -34,6 +39,7 @@ class GeoFiles(NamedTuple):
 def fetch_geo(accession: str, *, supplementary: bool = False, refresh: bool = False) -> GeoFiles:
     """Download a GEO series (GSE) or DataSet (GDS) with its platforms, unless they are in the cache.
 
+    A human sequencing series comes with the counts that NCBI has made, if there are any.
     The variables GENEWEFT_GEO_URL and GENEWEFT_GEO_QUERY_URL name mirrors of GEO's two servers.
 
     Parameters
@@ -56,7 +62,7 @@ def fetch_geo(accession: str, *, supplementary: bool = False, refresh: bool = Fa
         raise GeneweftError(
             f"GEO has no table for {accession}. Check the number; it may not be public yet."
         ) from None
-    tables = tuple(_with_platform(file, accession.startswith("GDS"), refresh) for file in files)
+    tables = tuple(_with_platform(file, accession, refresh) for file in files)
     if not supplementary:
         return GeoFiles(tables)
     try:
@@ -73,14 +79,20 @@ def fetch_platform(accession: str, *, refresh: bool = False) -> Path:
     With `refresh` it is downloaded again even if it is in the cache.
     """
     accession = _checked(accession, "GPL")
-    query = base_url("GENEWEFT_GEO_QUERY_URL", "https://www.ncbi.nlm.nih.gov/geo/query")
-    submitted, name = f"{query}/acc.cgi?targ=self&acc={accession}&form=text&view=full", f"{accession}.txt"
+    query = f"acc.cgi?targ=self&acc={accession}&form=text&view=full"
+    submitted, name = f"{_query_url()}/{query}", f"{accession}.txt"
     if refresh or not cached_path(submitted, name).is_file():
         with suppress(NotOnServer):
             return download(
                 f"{_folder(accession)}/annot/{accession}.annot.gz", refresh=refresh, check=_has_table_end
             )
-    return download(submitted, name, refresh=refresh, check=_has_table_end)
+    try:
+        return download(submitted, name, refresh=refresh, check=_has_table_end)
+    except Refused:
+        raise GeneweftError(
+            f"GEO gives {accession} only to a browser. Open {_GEO}/query/{query} in one, save the text as "
+            f"{name}, and pass that as `platform`."
+        ) from None
 
 
 def _checked(accession: str, *kinds: str) -> str:
@@ -119,14 +131,44 @@ def _has_table_end(file: Path) -> bool:
         return any(line.rstrip().endswith(b"_table_end") for line in stream)
 
 
-def _with_platform(file: Path, is_dataset: bool, refresh: bool) -> GeoTable:
+def _with_platform(file: Path, accession: str, refresh: bool) -> GeoTable:
+    is_dataset = accession.startswith("GDS")
     above, table = marked_table(read_grid(file), "dataset" if is_dataset else "series_matrix")
     if len(table) < 2:
-        warn(empty_table_advice(above, file.name))
-        return GeoTable(file, None, has_values=False)
+        is_human = "9606" in stated_values(above, "sample_taxid_ch1") or "Homo sapiens" in stated_values(
+            above, "sample_organism_ch1"
+        )
+        counts = _ncbi_counts(accession, refresh) if is_human else (None, None)
+        if counts[0] is None:
+            warn(empty_table_advice(above, file.name))
+        return GeoTable(file, None, False, *counts)
     platforms = stated_values(above, "dataset_platform " if is_dataset else "sample_platform_id")
     try:
         platform = fetch_platform(platforms[0], refresh=refresh) if platforms else None
     except GeneweftError as error:
-        raise GeneweftError(f"The values are in {file}, but their platform is lacking. {error}") from None
+        warn(f"{file.name} comes without its platform, so its rows stay probes. {error}")
+        platform = None
     return GeoTable(file, platform, has_values=True)
+
+
+def _ncbi_counts(accession: str, refresh: bool) -> tuple[Path | None, Path | None]:
+    """The counts that NCBI makes for most human sequencing series, and the table of their genes."""
+    page = f"{_query_url().rpartition('/')[0]}/download/?type=rnaseq_counts"
+    names = [f"{accession}_raw_counts_{_ASSEMBLY}_NCBI.tsv.gz", f"Human.{_ASSEMBLY}.annot.tsv.gz"]
+    files: list[Path | None] = [None, None]
+    try:
+        for at, query in enumerate((f"&acc={accession}", "")):
+            files[at] = download(f"{page}{query}&format=file&file={names[at]}", names[at], refresh=refresh)
+    except NotOnServer:
+        pass
+    except GeneweftError:
+        warn(
+            f"GEO did not give a program the counts that NCBI has made. Open "
+            f"{_GEO}/download/?acc={accession} in a browser and, if they are there, save {names[0]} and "
+            f"{names[1]} beside the series matrix."
+        )
+    return files[0], files[1]
+
+
+def _query_url() -> str:
+    return base_url("GENEWEFT_GEO_QUERY_URL", f"{_GEO}/query")

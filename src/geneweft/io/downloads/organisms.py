@@ -1,12 +1,12 @@
 """The GO files and gene names of the common organisms, downloaded once."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...runtime.errors import GeneweftError
-from .transfer import base_url, download
-
-Part = Literal["ontology", "annotations", "gene_info"]
+from .transfer import base_url, cached_path, download, download_together
 
 
 class Organism(NamedTuple):
@@ -58,25 +58,34 @@ def fetch_organism(organism: str, *, refresh: bool = False) -> OrganismFiles:
         Replace the cached files by the current release.
     """
     found = find_organism(organism)
-    parts: tuple[Part, ...] = ("ontology", "annotations", "gene_info")
-    return OrganismFiles(*(organism_file(found, part, refresh=refresh) for part in parts))
+    return OrganismFiles(*go_files(found, refresh=refresh), gene_info_file(found, refresh=refresh))
 
 
-def organism_file(organism: Organism, part: Part, *, refresh: bool = False) -> Path:
-    go = base_url("GENEWEFT_GO_URL", "https://current.geneontology.org")
-    ncbi = base_url("GENEWEFT_GENE_URL", "https://ftp.ncbi.nlm.nih.gov/gene/DATA")
-    url, flag = {
-        "ontology": (f"{go}/ontology/go-basic.obo", "`ontology`"),
-        "annotations": (f"{go}/annotations/gaf/{organism.gaf}.gaf.gz", "`annotations`"),
-        "gene_info": (
-            f"{ncbi}/GENE_INFO/{organism.group}/{organism.species.replace(' ', '_')}.gene_info.gz",
-            "`id_map`",
-        ),
-    }[part]
+def go_files(organism: Organism, *, refresh: bool = False) -> tuple[Path, Path]:
+    """The ontology and the annotations. GO asks that they be of one release, so each organism has its own."""
+    root = base_url("GENEWEFT_GO_URL", "https://current.geneontology.org")
+    url = f"{root}/annotations/gaf/{organism.gaf}.gaf.gz"
+    annotations = cached_path(url)
+    ontology = annotations.with_name("go-basic.obo")
+    with _offline_advice(
+        f"{annotations.name} and go-basic.obo elsewhere, and pass them as `annotations` and `ontology`"
+    ):
+        download_together({f"{root}/ontology/go-basic.obo": ontology, url: annotations}, refresh=refresh)
+    return ontology, annotations
+
+
+def gene_info_file(organism: Organism, *, refresh: bool = False) -> Path:
+    root = base_url("GENEWEFT_GENE_URL", "https://ftp.ncbi.nlm.nih.gov/gene/DATA")
+    name = f"{organism.species.replace(' ', '_')}.gene_info.gz"
+    with _offline_advice(f"{name} elsewhere, and pass it as `id_map`"):
+        return download(f"{root}/GENE_INFO/{organism.group}/{name}", refresh=refresh)
+
+
+@contextmanager
+def _offline_advice(what: str) -> Iterator[None]:
     try:
-        return download(url, refresh=refresh)
+        yield
     except GeneweftError as error:
         raise GeneweftError(
-            f"{error} To work offline, download {url.rpartition('/')[2]} elsewhere and pass it as {flag}; "
-            "with `ontology` and `annotations`, no `organism` is needed."
+            f"{error} To work offline, download {what}; then no `organism` is needed."
         ) from None

@@ -9,6 +9,7 @@ import pandas as pd
 from ...model.expression import Expression
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.files import PathLike
+from ..tables.column_values import counts_rows
 from ..tables.grid import Grid
 from ..tables.matrix import Choices, parse_cells, sample_annotation
 from ..tables.numbers import Notation, find_notation
@@ -35,7 +36,12 @@ def read_gct(grid: Grid, choices: Choices) -> Expression:
     cells.require_full_rows()
     samples = cells.chosen_samples(choices, range(1 + n_gene_fields, len(names)))
     about_samples = replace(cells, body=grid[3 : 3 + n_sample_fields]).rows_about(samples)
-    data = cells.expression(cells.chosen_id(choices, 0), samples)
+    # GTEx's files of one tissue begin with the numbers of the rows.
+    is_numbered = (
+        is_long and names[:2] == ["id", "Name"] and n_gene_fields > 0 and counts_rows(cells.values[:, 0])
+    )
+    cells = replace(cells, names=["", *names[1:]]) if is_numbered and not choices.id_column else cells
+    data = cells.expression(cells.chosen_id(choices, int(is_numbered)), samples)
     info = data.gene_info.mask(data.gene_info.isin(["na", "-666"]), "")
     if not is_long:
         info = info.loc[:, (info != "").any()]
@@ -78,7 +84,9 @@ def _require_stated(grid: Grid, row: int, noun: str, stated: int, found: int) ->
 
 
 def is_cls(text: str) -> bool:
-    return bool(re.match(r'\s*("?#numeric|\d+[ \t,;]+\d+[ \t,;]+1[\s,;]*\n[\s,;]*"?#)', text, re.IGNORECASE))
+    return bool(
+        re.match(r'\s*("?#[ \t]*numeric|\d+[ \t,;]+\d+[ \t,;]+1[\s,;]*\n[\s,;]*"?#)', text, re.IGNORECASE)
+    )
 
 
 def read_cls(path: PathLike) -> pd.Series | pd.DataFrame:
@@ -95,17 +103,16 @@ def read_cls(path: PathLike) -> pd.Series | pd.DataFrame:
     """
     text = read_text(path)
     lines = [line for line in (line.strip(" \t,;").replace('"', "") for line in text.split("\n")) if line]
-    if lines and lines[0].lower() == "#numeric":
+    if lines and re.fullmatch(r"#\s*numeric", lines[0], re.IGNORECASE):
         return _profiles(lines[1:], path)
-    rows = [re.split(r"[\s,;]+", line) for line in lines]
-    sizes = _whole_numbers(" ".join(rows[0])) if len(rows) > 2 else []
+    sizes = _whole_numbers(re.sub("[,;]", " ", lines[0])) if len(lines) > 2 else []
     if len(sizes) not in (2, 3) or not lines[1].startswith("#"):
         raise GeneweftError(
             f"{path} is not a CLS file, which has three lines: the numbers of samples and classes and a 1; "
             "a # and the class names; and a label for each sample."
         )
-    names = re.split(r"[\s,;]+", lines[1].lstrip("# \t,;"))
-    labels = [label for row in rows[2:] for label in row]
+    names = _words(lines[1].lstrip("# \t,;"), sizes[1])
+    labels = _words(" ".join(lines[2:]), sizes[0])
     seen = list(dict.fromkeys(labels))
     if len(labels) != sizes[0] or len(set(names)) != sizes[1] or not len(seen) <= len(names) == sizes[1]:
         raise GeneweftError(
@@ -115,6 +122,12 @@ def read_cls(path: PathLike) -> pd.Series | pd.DataFrame:
         )
     meaning = _class_names(seen, names, path)
     return pd.Series([meaning[label] for label in labels], name="class", dtype=object)
+
+
+def _words(line: str, n_stated: int) -> list[str]:
+    """GSEA parts them at spaces alone, so that ER+,PR+ is one; a spreadsheet may have put commas."""
+    words = [word.strip(",;") for word in line.split()]
+    return words if len(words) == n_stated else re.split(r"[\s,;]+", line)
 
 
 def _class_names(seen: list[str], names: list[str], path: PathLike) -> dict[str, str]:

@@ -61,4 +61,4 @@ def _texts(numbers: np.ndarray) -> list[str]:
 
 def _write(table: LabelledRows, path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(text_chunks(table._replace(values=table.values.round(DECIMALS))))
+        file.writelines(text_chunks(table._replace(values=table.values.round(DECIMALS), for_treeview=True)))

@@ -8,16 +8,26 @@ from itertools import takewhile
 import pandas as pd
 
 from ...model.expression import Expression
-from ...runtime.errors import GeneweftError, counted, some_of
+from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ..tables.grid import Grid
 from ..tables.matrix import Choices, parse_cells, sample_annotation
 
 PLATFORM_ADVICE = " `platform` maps them to genes."
+_ROW_COUNTS = (
+    "dataset_feature_count",
+    "dataset_maximum_probes",
+    "sample_data_row_count",
+    "platform_data_row_count",
+)
 _SAMPLE_FIELDS = {"title": "title", "source_name_ch1": "source", "source_name_ch2": "source ch2"}
 
 
 def is_geo(grid: Grid) -> bool:
-    return grid.lines[0].lower().startswith(("!series_", "!sample_", "^database", "^dataset", "^series"))
+    return (
+        grid.lines[0]
+        .lower()
+        .startswith(("!series_", "!sample_", "^database", "^dataset", "^series", "^sample"))
+    )
 
 
 def read_geo(grid: Grid, choices: Choices) -> Expression:
@@ -25,6 +35,8 @@ def read_geo(grid: Grid, choices: Choices) -> Expression:
         return _read_series_matrix(grid, choices)
     if any(line.upper().startswith("^DATASET") for line in grid.lines[:50]):
         return _read_dataset(grid, choices)
+    if sum(line[0] == "^" for line in grid.lines) == 1 and grid.lines[0].upper().startswith("^SAMPLE"):
+        return _read_sample(grid, choices)
     raise GeneweftError(
         f"{grid.name} is a GEO family file. Give the series matrix instead, which `geneweft fetch` downloads."
     )
@@ -38,12 +50,27 @@ def marked_table(grid: Grid, kind: str) -> tuple[Grid, Grid]:
         if line[0] == "!"
     }
     begin, end = marks.get(f"!{kind}_table_begin"), marks.get(f"!{kind}_table_end")
+    if begin is None and end is None and (found := _unmarked_table(grid)):
+        return found
     if begin is None or end is None or end < begin:
         lacking = "begin" if begin is None else "end"
         raise GeneweftError(
             f"{grid.name} has no line !{kind}_table_{lacking}, so it is cut short. Download it again."
         )
     return grid[:begin], grid[begin + 1 : end]
+
+
+def _unmarked_table(grid: Grid) -> tuple[Grid, Grid] | None:
+    """GEO's first files have no marks around the table. The number of rows tells whether they are whole."""
+    start = next((row for row, line in enumerate(grid.lines) if line[0] not in "!^#"), None)
+    if start is None or grid.cells(start)[0] not in ("ID_REF", "ID"):
+        return None
+    stated = [value for key in _ROW_COUNTS for value in stated_values(grid, key) if value.isdecimal()]
+    if stated and int(stated[0]) > (n_rows := len(grid) - start - 1):
+        raise GeneweftError(
+            f"{grid.name} has {n_rows:,} of its {int(stated[0]):,} rows. It is cut short; download it again."
+        )
+    return grid[:start], grid[start:]
 
 
 def stated_values(grid: Grid, key: str) -> list[str]:
@@ -74,7 +101,8 @@ def empty_table_advice(above: Grid, name: str) -> str:
     where = f"its supplementary files ({some_of(files)})" if files else "the files of each sample"
     return (
         f"{name} describes {counted(n_samples, 'sample')}, but its table is empty, as is usual for "
-        f"sequencing. GEO has this series' values in {where}; `geneweft fetch --supplementary` gets those."
+        f"sequencing. GEO has this series' values in {where}; `geneweft fetch --supplementary` gets those. "
+        "For most human series, `geneweft fetch` also finds the counts that NCBI has made."
     )
 
 
@@ -118,6 +146,21 @@ def _read_dataset(grid: Grid, choices: Choices) -> Expression:
         (name, [by.get(sample, "") for sample in data.samples]) for name, by in fields.items()
     )
     return _naming_platform(replace(data, sample_info=info), stated_values(above, "dataset_platform ")[:1])
+
+
+def _read_sample(grid: Grid, choices: Choices) -> Expression:
+    above, table = marked_table(grid, "sample")
+    if len(table) < 2 or "VALUE" not in (names := table.cells(0)):
+        raise GeneweftError(f"{grid.name} describes one sample, but has no values.")
+    cells = parse_cells(names, table[1:], choices)
+    cells.require_full_rows()
+    accession, column = above.cells(0)[0].partition("=")[2].strip() or "VALUE", names.index("VALUE")
+    data = replace(
+        cells, names=[names[0], *(accession * (at == column) for at in range(1, len(names)))]
+    ).expression(0, [column])
+    series = some_of(stated_values(above, "sample_series_id")[:1]) or "GSE…"
+    warn(f"{grid.name} is one sample. `geneweft fetch {series}` gets its series.")
+    return _naming_platform(data, stated_values(above, "sample_platform_id"))
 
 
 def _subsets(above: Grid) -> dict[str, dict[str, str]]:

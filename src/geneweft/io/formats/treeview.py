@@ -39,15 +39,24 @@ def read_cdt(path: PathLike) -> ClusteredTable:
     A merge's height is 1 minus the similarity in the file. The trees are flipped to give the CDT's order.
     """
     path = Path(path)
-    data = read_table(read_grid(path), Choices())
+    data = read_table(read_grid(path), Choices(transposed=False))
     files = [_beside(path, suffix) for suffix in (".gtr", ".atr")]
     leaves = [data.gene_info.get("GID"), data.sample_info.get("AID")]
     trees = [
         None if file is None or names is None else _read_tree(file, as_texts(names), ids)
         for file, names, ids in zip(files, leaves, (data.genes, data.samples), strict=True)
     ]
+    stem = Path(path.name.removesuffix(".gz")).stem
+    lacking = [
+        f"{stem}{suffix} is not beside {path.name}, so the {noun} have no tree."
+        for suffix, noun, file, names in zip(
+            (".gtr", ".atr"), ("genes", "samples"), files, leaves, strict=True
+        )
+        if file is None and names is not None
+    ]
     data = replace(
         data,
+        notes=(*data.notes, *lacking),
         gene_info=data.gene_info.drop(columns="GID", errors="ignore"),
         sample_info=data.sample_info.drop(columns="AID", errors="ignore"),
         sources=(path, *(file for file, tree in zip(files, trees, strict=True) if file and tree)),
@@ -160,7 +169,7 @@ def cdt_rows(data: Expression, gids: list[str] | None = None, aids: list[str] | 
     head = [[*names, *as_texts(data.samples)]]
     head += [] if aids is None else [["AID", *blanks, *aids]]
     head.append(["EWEIGHT", *blanks, *_weights(data.sample_weights, len(data.samples))])
-    return LabelledRows(head, labels, data.values)
+    return LabelledRows(head, labels, data.values, for_treeview=True)
 
 
 def _descriptions(info: pd.DataFrame, ids: list[str]) -> list[str]:

@@ -1,25 +1,55 @@
-"""Which columns of a table hold the identifiers, annotation and samples."""
+"""The one place that decides which columns of a table hold the identifiers, annotation and samples.
+
+Names are weighed by `column_names`, and values by `column_values`.
+"""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from .column_names import named_as_annotation
-from .headers import name_shape, names_ids, plain_name
+from ...model.gene_names import are_serial_numbers
+from ...runtime.errors import GeneweftError, counted, some_of
+from .column_names import (
+    blocks_by_unit,
+    look_like_genes,
+    named_as_annotation,
+    named_as_derived,
+    names_genes,
+    names_places,
+    units_of,
+)
+from .column_values import (
+    counts_rows,
+    follows,
+    is_whole,
+    levels_differ_by_column,
+    repeated_blocks,
+    seen_rows,
+    sums_and_means,
+    unlike_samples,
+)
+from .headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
+from .matrix import Cells, Choices
 from .numbers import TEXT
+from .row_roles import describes_samples
 
 # Numbers that are lost as such: 0,5 among points, <0.1, 12.5%, 1,234, (0.5) and 0.5- for negative ones.
 _NEARLY_NUMBER = re.compile(
     r"[<>≤≥~(]? ?[-+−]?(?:\d*[.,]\d+(?:[eE][-+]?\d+)? ?[%*)-]?|\d+ ?[%*)-])|[<>≤≥] ?\d+"
 )
-_FEWEST_ROWS = 20
-_FEWEST_FRACTIONS = 100
+_CHROMOSOME = re.compile(r"chr(?:\d{1,2}[LR]?|[XYM]|MT|[IVX]+)", re.IGNORECASE)
 _SEEN_ROWS = 2000
 _SEEN_COLUMNS = 30
-_LIKE_A_SAMPLE = 0.8
-_UNLIKE_A_SAMPLE = 0.4
+_FEWEST_GENES_TO_TURN = 200
+
+
+class ColumnRoles(NamedTuple):
+    id_column: int | None
+    samples: list[int]
+    odd: dict[int, str] = {}  # noqa: RUF012  (why columns of numbers are annotation; never changed)
+    repeats: tuple[int, ...] = ()  # the samples once more, in other units
 
 
 def holds_text(values: np.ndarray, cells: Sequence[str]) -> bool:
@@ -32,127 +62,195 @@ def holds_text(values: np.ndarray, cells: Sequence[str]) -> bool:
     return n_numbers == 0 or len(texts) > 2
 
 
-def find_id_column(names: Sequence[str], values: np.ndarray, texts: dict[int, list[str]]) -> int | None:
-    """The first column, unless it only counts the rows or is a sample. `texts` has the columns of text."""
+def has_samples_in_rows(corner: str, columns: Sequence[str], rows: Sequence[str], values: np.ndarray) -> bool:
+    """Whether the columns are genes: by their names or, in a very wide table, by their levels."""
+    if (
+        len(rows) < 2
+        or corner.endswith(ID_MARK)
+        or not (look_like_genes(columns) or len(columns) > len(rows))
+    ):
+        return False
+    if look_like_genes(rows) or "GWEIGHT" in columns or set(columns) & set(rows):
+        return False
+    is_wide = len(columns) >= max(_FEWEST_GENES_TO_TURN, 4 * len(rows))
+    return look_like_genes(columns) or (
+        is_wide and not names_genes(corner) and levels_differ_by_column(values)
+    )
+
+
+def sort_columns(cells: Cells, choices: Choices) -> ColumnRoles:
+    names, values = cells.names, cells.values
+    upper = [name.upper() for name in names]
+    worded = np.flatnonzero((values == TEXT).any(axis=0)).tolist()
+    cells.fetch([at for at in worded if 2 * np.isfinite(values[:, at]).sum() < len(values)])
+    texts = {
+        at: cells.column(at) for at in worded if cells.has(at) and holds_text(values[:, at], cells.column(at))
+    }
+    # TreeView's rule, where samples follow GWEIGHT.
+    border = upper.index("GWEIGHT") if "GWEIGHT" in upper else -1
+    if all(at in texts or upper[at] == "GORDER" for at in range(border + 1, len(names))):
+        border = -1
+    stated = names[0].endswith(ID_MARK) or border > 0
+
+    if choices.id_column is not None:
+        id_column: int | None = cells.chosen_id(choices, 0)
+    elif upper[0] == "GID" and len(names) > 2 and (border > 1 or cells.column(0)[0].startswith("GENE")):
+        id_column = 1
+    else:
+        id_column = 0 if stated or choices.is_own else _id_column(cells, texts)
+    allowed = cells.chosen_samples(choices, [at for at in range(len(names)) if at != id_column])
+    if choices.sample_columns:
+        return ColumnRoles(id_column, allowed)
+
+    never = {*range(border + 1), *_sparing_samples(texts, values)}
+    samples = [
+        at
+        for at in allowed
+        if at not in never
+        and not names[at].endswith(ANNOTATION_MARK)
+        and upper[at] not in ("GWEIGHT", "GORDER")
+        if names[at] or not np.isnan(values[:, at]).all()
+    ]
+    if id_column and 0 in samples and (not names[0] or counts_rows(values[:, 0]) or _numbers_rows(cells)):
+        samples.remove(0)  # the row numbers that R and pandas write
+    odd: dict[int, str] = {}
+    blocks: list[list[int]] = []
+    if choices.transposed and not stated:  # genes may differ from each other in any way
+        # Among genes, such names as sd and stat are genes too.
+        named = named_as_annotation(names) | np.array(list(map(describes_samples, names)))
+        first_gene = next((at for at in samples if not named[at]), len(names))
+        odd = {at: "by name" for at in samples if at < first_gene}
+    elif choices.is_own and not stated:
+        odd = dict.fromkeys(
+            set(samples) & set(np.flatnonzero(named_as_annotation(names)).tolist()), "by name"
+        )
+    elif not stated:
+        odd, blocks = not_samples(names, values, samples, last_text=max(texts, default=-1))
+    samples = [at for at in samples if at not in odd]
+    kept = _block_of_counts(cells, blocks) if blocks else samples
+    odd = {at: reason for at, reason in sorted(odd.items()) if np.isfinite(values[:, at]).any()}
+    if not any(np.isfinite(values[:, at]).any() or at in worded for at in kept):
+        raise GeneweftError(_no_samples(cells, odd))
+    return ColumnRoles(id_column, kept, odd, tuple(sorted(set(samples) - set(kept))))
+
+
+def not_samples(
+    names: Sequence[str], values: np.ndarray, columns: list[int], *, last_text: int = -1
+) -> tuple[dict[int, str], list[list[int]]]:
+    """Why any of `columns` are no samples; and the others in blocks, if they repeat in several units."""
+    odd: dict[int, str] = {}
+
+    def left() -> list[int]:
+        return [at for at in columns if at not in odd]
+
+    def blocks() -> list[list[int]]:
+        return blocks_by_unit(names, left()) or repeated_blocks(values, left())
+
+    named = named_as_annotation(names)
+    odd |= {at: "by name" for at in columns if named[at]}
+    derived = named_as_derived([names[at] for at in left()])
+    odd |= {at: "by name" for at, is_derived in zip(left(), derived, strict=True) if is_derived}
+    odd |= sums_and_means(names, values, left())
+    if found := blocks():
+        return odd, found
+    unlike = unlike_samples(names, values, left(), last_text=last_text)
+    odd |= unlike
+    odd |= sums_and_means(names, values, left()) if unlike else {}
+    return odd, blocks() if unlike else []
+
+
+def _block_of_counts(cells: Cells, blocks: list[list[int]]) -> list[int]:
+    """Of the same samples in several units, the raw counts, from which the others were made."""
+    units = [units_of(cells.names[block[0]]) for block in blocks]
+    whole = [at for at, block in enumerate(blocks) if is_whole(seen_rows(cells.values)[:, block])]
+    counts = [at for at, unit in enumerate(units) if re.fullmatch(r"(read|num)?(count|read)s?", unit.lower())]
+    counts = [at for at in counts if at in whole] or counts or [at for at in whole if not units[at]]
+    if len(counts) == 1 and len(blocks[counts[0]]) == max(map(len, blocks)) > 1:
+        return blocks[counts[0]]
+    if all(units):
+        raise GeneweftError(
+            f"{cells.body.name} has columns of {some_of(units)}, which cannot be compared. "
+            f"Choose one kind, as with `sample_columns`='*{units[0]}*'."
+        )
+    raise GeneweftError(
+        f"{cells.body.name} has the same {counted(len(blocks[0]), 'sample')} in {len(blocks)} units, as in "
+        f"{some_of(cells.names[block[0]] for block in blocks)}. Choose one kind with `sample_columns`."
+    )
+
+
+def _id_column(cells: Cells, texts: dict[int, list[str]]) -> int | None:
+    """The first column, unless it counts the rows, gives their place or is a sample."""
+    names, values = cells.names, cells.values
     first = values[:, 0]
-    if np.isinf(first).any() or not np.isfinite(first).any():
-        mostly_numbers = 2 * np.count_nonzero(np.isfinite(first)) > len(first)
-        if not mostly_numbers or _is_whole(first[np.isfinite(first)]):
-            return 0 if names[0] or np.isinf(first).any() or not texts else min(texts)
-    if counts_rows(first) and first[0] <= 1:
-        unnamed = plain_name(names[0]) in ("", "x", "unnamed0", "index", "row") or not names_ids(names[0])
-        return 1 if 1 in texts and unnamed and 2 * len(set(texts[1])) > len(first) else 0
-    if names_ids(names[0]) or named_as_annotation(names[:1])[0]:
-        return 0
-    others = _seen(values)[:, [at for at in range(1, min(len(names), _SEEN_COLUMNS)) if at not in texts]]
-    distinct = len(np.unique(first)) > 0.9 * len(first)
-    if _is_whole(first) and distinct and not _follows(_seen(first), others):
-        return 0
 
     def merit(at: int) -> tuple[int, bool, bool, int]:
         return len(set(texts[at])), " " not in texts[at][0], names_ids(names[at]), -at
 
+    def next_ids() -> int | None:
+        telling = [at for at in texts if at and 2 * len(set(texts[at])) > len(first)]
+        return next(
+            (at for at in telling if names_ids(names[at]) and " " not in texts[at][0]),
+            min(telling, default=None),
+        )
+
+    is_place = names_places(names)[0] or all(map(_CHROMOSOME.fullmatch, texts.get(0, [""])[:50]))
+    if is_place and (better := next_ids()):
+        return better
+    if np.isinf(first).any() or not np.isfinite(first).any():
+        mostly_numbers = 2 * np.count_nonzero(np.isfinite(first)) > len(first)
+        if not mostly_numbers or is_whole(first):
+            # A few words that repeat, such as biotypes, name no rows.
+            is_category = 20 * len(set(texts.get(0, ()))) < len(first) and not names_ids(names[0])
+            if is_category and (better := next_ids()):
+                return better
+            if np.isinf(first).any() or (names[0] and not np.isnan(first).all()) or not texts:
+                return 0
+            return 0 if names[0] and names_ids(names[0]) else min(texts)
+    if _numbers_rows(cells) and (better := next_ids()) and (counts_rows(first) or names_ids(names[better])):
+        return better
+    if (counts_rows(first) and first[0] <= 1) or names_ids(names[0]):
+        return 0
+    if named_as_annotation(names[:1])[0]:
+        is_id = plain_name(names[0]).endswith(("id", "entrez", "gi")) or not texts
+        return 0 if is_id else next_ids() or 0
+    others = seen_rows(values)[:, [at for at in range(1, min(len(names), _SEEN_COLUMNS)) if at not in texts]]
+    distinct = len(np.unique(first)) > 0.9 * len(first)
+    if np.isfinite(first).all() and is_whole(first) and distinct and not follows(seen_rows(first), others):
+        return 0
     return max(texts, key=merit, default=None)
 
 
-def unlike_samples(
-    names: Sequence[str], values: np.ndarray, columns: list[int], *, last_text: int = -1
-) -> dict[int, str]:
-    """Those at either end of `columns` whose numbers cannot be expression, each with the reason."""
-    seen = _seen(values)
-    reasons: dict[int, str] = {}
-    for edge in (columns[:8], columns[:-9:-1]):
-        for column in edge:
-            others = [other for other in columns if other != column and other not in reasons]
-            before_text = column < last_text and len(others) > 1 and others[len(others) // 2] > last_text
-            if column in reasons or len(others) < 2:
-                break
-            reason = _oddity(values[:, column], seen[:, column], seen[:, others], before_text)
-            # Of fractions, the numbers are weaker evidence than a name that continues a series.
-            shape = name_shape(names[column])
-            if not reason and not ("9" in shape and any(name_shape(names[at]) == shape for at in others)):
-                reason = _other_quantity(seen[:, column], seen[:, others])
-            if not reason:
-                break
-            reasons[column] = reason
-    return reasons
-
-
-def _oddity(column: np.ndarray, seen: np.ndarray, others: np.ndarray, before_text: bool) -> str | None:
-    present = seen[np.isfinite(seen)]
-    if len(seen) > 5 and is_sum(seen, others.T):
-        return "the sum of the other columns"
-    if len(present) < 2 or not _is_whole(present) or present.min() == present.max():
-        return None
-    others = others[:, :: max(1, others.shape[1] // _SEEN_COLUMNS)]
-    if before_text and not _follows(seen, others):
-        return "whole numbers among the columns of text"
-    if len(present) < _FEWEST_ROWS:
-        return None
-    if counts_rows(column) and not _follows(seen, others):
-        return "row numbers"
-    fractional = np.array([not _is_whole(other[np.isfinite(other)]) for other in others.T])
-    if 2 * fractional.sum() > len(fractional):
-        return None if _follows(seen, others) else "whole numbers beside fractions"
-    zeros_elsewhere = np.median((others == 0).sum(axis=0)) >= _FEWEST_ROWS
-    if zeros_elsewhere and present.min() > 0 and _samples_agree(others):
-        return None if _follows(seen, others) else "never zero, and unlike the counts"
-    return None
-
-
-def _other_quantity(seen: np.ndarray, others: np.ndarray) -> str | None:
-    """Why a column of fractions is something else, such as a p-value, a fold change or a share of GC."""
-    # Further such columns may lie at either end, so those in the middle stand for the samples.
-    margin = min(others.shape[1] // 3, (others.shape[1] - 2) // 2)
-    others = others[:, margin : others.shape[1] - margin][:, :_SEEN_COLUMNS]
-    own, rest = seen[np.isfinite(seen)], others[np.isfinite(others)]
-    if min(len(own), len(rest)) < _FEWEST_FRACTIONS or _is_whole(own) or own.min() == own.max():
-        return None
-    low, lower, upper, high = np.quantile(rest, [0.01, 0.1, 0.9, 0.99])
-    if lower < 0 < upper and high - low > 1 and own.min() >= 0 and own.max() <= 1:
-        return "between 0 and 1, beside values of both signs"
-    # A failed sample ranks the genes differently too, but keeps to the range of the others.
-    middle = np.median(own)
-    apart = not low <= middle <= high or (rest.min() >= 0 and np.quantile(own, 0.1) < 0)
-    apart = apart or _is_whole(rest) or (own.min() >= 0 and own.max() <= 1 and upper > 4)
-    if apart and _samples_agree(others) and abs(_agreement(seen, others)) < _UNLIKE_A_SAMPLE:
-        return "on another scale, and unrelated to the samples"
-    return None
-
-
-def _samples_agree(samples: np.ndarray) -> bool:
-    return _follows(samples[:, samples.shape[1] // 2], samples[:, :1])
-
-
-def is_sum(total: np.ndarray, parts: np.ndarray) -> bool:
-    """Whether `total` is the sum of the rows of `parts`, and not by their all being in proportion."""
-    if not (np.isfinite(total).all() and total.min() >= 0 and total.max() > 0):
+def _numbers_rows(cells: Cells) -> bool:
+    """Whether the first column has the numbers of the rows, perhaps from before they were filtered."""
+    name, first = cells.names[0], cells.values[:, 0]
+    if plain_name(name) not in ("", "x", "unnamed0", "index", "row") and names_ids(name):
         return False
-    with np.errstate(all="ignore"):
-        # The first few settle most cases without a pass over the matrix.
-        if not all(np.allclose(total[:n], np.nansum(parts[:, :n], axis=0), 1e-6, 0) for n in (3, None)):
-            return False
-        shares = np.nan_to_num(parts[:, total > 0] / total[total > 0])
-    return not np.allclose(shares, shares[:, :1])
+    if counts_rows(first):
+        return bool(first[0] <= 1)
+    is_serial = np.isfinite(first).all() and is_whole(first) and are_serial_numbers(first)
+    return bool(is_serial and not plain_name(name).strip("x") and len(np.unique(first)) == len(first))
 
 
-def _seen(values: np.ndarray) -> np.ndarray:
-    return values[:: max(1, len(values) // _SEEN_ROWS)]
+def _sparing_samples(texts: dict[int, list[str]], values: np.ndarray) -> list[int]:
+    """The columns of text, but for any between samples that has just one word: that sample has failed."""
+    numeric = set(range(1, values.shape[1])) - texts.keys()
+
+    def has_failed(at: int) -> bool:
+        amid = {at - 1, at + 1} <= numeric and np.isfinite(values[:, [at - 1, at + 1]]).any(axis=0).all()
+        return bool(amid and np.count_nonzero(values[:, at] == TEXT) == 1 < len(values))
+
+    return [at for at in texts if not has_failed(at)]
 
 
-def _is_whole(values: np.ndarray) -> bool:
-    return bool((values == np.rint(values)).all())
-
-
-def counts_rows(column: np.ndarray) -> bool:
-    return bool(np.isfinite(column).all() and _is_whole(column) and (column[1:] == column[:-1] + 1).all())
-
-
-def _follows(column: np.ndarray, others: np.ndarray) -> bool:
-    """Whether a column ranks the genes as the others do, as any sample of counts or intensities does."""
-    return len(column) >= _FEWEST_ROWS and others.size > 0 and _agreement(column, others) > _LIKE_A_SAMPLE
-
-
-def _agreement(column: np.ndarray, others: np.ndarray) -> float:
-    ranks = pd.DataFrame(np.column_stack([column, others])).rank()
-    return float(pd.DataFrame({"own": ranks[0], "usual": ranks.iloc[:, 1:].mean(axis=1)}).corr().iloc[0, 1])
+def _no_samples(cells: Cells, odd: dict[int, str]) -> str:
+    if odd:
+        return (
+            f"{cells.body.name} has no samples: its columns of numbers "
+            f"({some_of(cells.names[at] for at in odd)}) look like annotation or statistics. If they are "
+            f"samples, name them with `sample_columns`."
+        )
+    start = some_of([cell[:30] for cell in cells.body.cells(0)], 4)
+    return (
+        f"{cells.body.name} has no column of numbers (line {cells.body.line_numbers[0]} reads: {start}). "
+        "Give a table with a gene in each row and a sample in each column."
+    )

@@ -15,11 +15,12 @@ ORANGE_TYPES = frozenset({"continuous", "discrete", "string", "time", "c", "d", 
 _MOST_LINES_ABOVE = 2000
 _SEEN_COLUMNS = 60
 _PUNCTUATION = re.compile(r"[\W_]+")
+_ENDS_IN_ID = re.compile(r"[_ ]id$", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?:ensembl|entrez|hgnc|mgi|ncbi|target|tracking|unique|clone|spot)?"
     r"(?:gene|probe|probeset|feature|transcript|protein|locus|sample|array|row|orf|yorf|item|cell)?s?"
     r"(?:id|identifier|name|symbol|accession|tag)?s?"
-    r"|ensgene|idref|uniqid|uid|gid|index|unnamed0"
+    r"|hugosymbol|ensgene|idref|uniqid|uid|gid|index|unnamed0"
 )
 
 
@@ -51,6 +52,9 @@ def split_sheet(grid: Grid) -> tuple[list[str], Grid]:
     ):
         spoken = spoken[1:]
     first = spoken[0]
+    # cBioPortal describes each column in four comments above its name.
+    if {first - 1, first - 2} <= set(wide) - set(spoken) and any(map(_ENDS_IN_ID.search, rows[first])):
+        return _split(grid, first)
     # With few columns, a title such as "Samples, March 2020" is as wide as the header.
     is_title = " " in "".join(rows[first]) or rows[first][0].endswith(":") or "" in rows[first][1:]
     starts = [cells[0] for cells in rows]

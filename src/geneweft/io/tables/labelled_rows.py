@@ -1,6 +1,7 @@
 """What all written matrices have in common: lines of text, then rows of numbers that text leads."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,14 @@ class LabelledRows(NamedTuple):
     head: list[list[str]]  # the cells of each line above the values
     labels: list[list[str]]  # the cells of each column before the values
     values: np.ndarray
+    for_treeview: bool = False
 
 
 def text_chunks(table: LabelledRows, delimiter: str = "\t") -> Iterator[bytes]:
     """The table as delimited UTF-8, in pieces."""
-    yield "".join(delimiter.join(text_cells(cells, delimiter)) + "\n" for cells in table.head).encode()
-    columns = [text_cells(column, delimiter) for column in table.labels]
+    written = partial(text_cells, delimiter=delimiter, for_treeview=table.for_treeview)
+    yield "".join(delimiter.join(written(cells)) + "\n" for cells in table.head).encode()
+    columns = list(map(written, table.labels))
     starts = [(delimiter.join(cells) + delimiter).encode() for cells in zip(*columns, strict=True)]
     with progress("Writing", len(starts)) as advance:
         for rows in spans(len(starts), max(1, _BLOCK_CELLS // max(1, table.values.shape[1]))):

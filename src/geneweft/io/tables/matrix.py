@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ...model.expression import Expression
+from ...model.frozen_arrays import handed_over
+from ...model.missing import cell_texts
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.parallel import spans
 from .cell_values import cell_values, choose_notation, either_way
@@ -20,7 +22,7 @@ from .sheets import distinct, require_width
 
 _SEEN_COLUMNS = 300
 _MOST_STRAY_WORDS = 4
-_UNKNOWN = frozenset({"", "NA", "N/A", "na", "n/a", "NaN", "nan", "null", "NULL", "#N/A", "-666"})
+_GCT_FILLER = "-666"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Choices:
     annotation_columns: tuple[str, ...] = ()
     na_values: tuple[str, ...] = ()
     decimal: Decimal | None = None
-    transposed: bool = False
+    transposed: bool | None = None
+    is_own: bool = False  # geneweft wrote it, and marked whatever names do not tell
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,7 @@ class Cells:
         for number in map(self.notation._replace(na_values=()).parse, self.notation.na_values):
             values[values == number] = np.nan
         ids = pd.Index([names[at] for at in samples], dtype=object)
-        return Expression(values, genes, ids, pd.DataFrame(info), gene_weights=weights)
+        return Expression(handed_over(values), genes, ids, pd.DataFrame(info), gene_weights=weights)
 
     def _require_numbers(self, columns: list[int]) -> None:
         odd = np.isinf(self.values)
@@ -214,7 +217,7 @@ def sample_annotation(
     notation = notation or find_notation(cell for _, cells in fields for cell in cells[:200]) or Notation()
     columns = {}
     for name, (_, cells) in zip(distinct(name for name, _ in fields), fields, strict=True):
-        known = {cell: notation.parse(cell) for cell in set(cells) - _UNKNOWN}
+        known = {cell: notation.parse(cell) for cell in set(cell_texts(cells)) - {"", _GCT_FILLER}}
         numbers = [number for number in known.values() if not np.isnan(number)]
         # 035 is a name, and so are 1.1 and 1.10 when both occur.
         named = any(cell[0] == "0" and cell[1:2].isdigit() for cell in known) or len(set(numbers)) < len(

@@ -9,20 +9,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ...model.missing import MISSING_WORDS
+
 Decimal = Literal[".", ","]
 
 # No table may hold infinite values, so these two can stand for the cells that are not numbers.
 TEXT = math.inf
 INFINITE = -math.inf
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "?", ".", "-", "--", "---", "–", "—"}
-    | {"#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#spill!", "#calc!"}
-    | {"#nv", "#wert!", "#zahl!", "#bezug!", "#valeur!", "#nombre!", "#n/d", "#¡div/0!", "#¡valor!"}
-)
-_AS_NAN = {spelling: "nan" for word in MISSING - {"."} for spelling in (word, word.upper())}
+_AS_NAN = {spelling: "nan" for word in MISSING_WORDS - {"."} for spelling in (word, word.upper())}
 # The cells, a line each, that are not plainly words. Only those need a closer look.
-_NO_WORD = re.compile(r"\n((?![a-hj-z]).*|(?:n/?a|n\.a\.|nan|null|none|missing)[^\S\n]*$)", re.I | re.M)
+_NO_WORD = re.compile(
+    r"\n((?![a-hj-z]).*|(?:n/?a|n\.a\.|nan|null|none|missing|unknown|not \w+|discrepancy)[^\S\n]*$)",
+    re.I | re.M,
+)
 _TYPOGRAPHY = str.maketrans("−–‐‑\u00a0\u202f\u2009’", "----   '")
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d*)?")
 _GROUPED = {
@@ -59,7 +59,7 @@ class Notation(NamedTuple):
     def parse(self, cell: str) -> float:
         """A cell's number; or NaN, `TEXT` or `INFINITE`."""
         cell = cell.strip()
-        if cell in self.na_values or cell.lower() in MISSING:
+        if cell in self.na_values or cell.lower() in MISSING_WORDS:
             return math.nan
         if cell[0].isalpha() and cell[0] not in "iI":
             return TEXT
@@ -84,7 +84,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
+    return cell.lower() in MISSING_WORDS
 
 
 def is_ambiguous(cell: str) -> bool:

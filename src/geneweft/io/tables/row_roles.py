@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .column_roles import is_sum
+from .column_values import is_sum
 from .headers import plain_name
 from .matrix import Cells
 from .numbers import TEXT
@@ -25,7 +25,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _UNCOUNTED = ("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique")
-_SUMMARIES = frozenset(
+SUMMARY_ROWS = frozenset(
     {*_UNCOUNTED, *(f"__{name}" for name in _UNCOUNTED)}
     | {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"}  # STAR's
 )
@@ -89,9 +89,9 @@ def describes_samples(name: str) -> bool:
 def not_genes(ids: Sequence[str], values: np.ndarray) -> dict[int, str]:
     """The rows that hold totals or uncounted reads, or have no identifier, each with the reason."""
     reasons = {}
-    suspects = {"", *_SUMMARIES, *_TOTAL.findall("\n".join(["", *ids, ""]))}
+    suspects = {"", *SUMMARY_ROWS, *_TOTAL.findall("\n".join(["", *ids, ""]))}
     for row in [row for row, name in enumerate(ids) if name in suspects]:
-        if ids[row] in _SUMMARIES:
+        if ids[row] in SUMMARY_ROWS:
             reasons[row] = "a count of reads that belong to no gene"
         else:
             reasons[row] = "a total or average of the other rows" if ids[row] else "no identifier"

@@ -4,9 +4,8 @@ import difflib
 import fnmatch
 import os
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,36 +13,44 @@ import numpy as np
 import pandas as pd
 
 from ...model.expression import Data, Expression, as_expression
-from ...runtime.errors import GeneweftError, counted, some_of, warn
+from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.files import PathLike
 from ...runtime.messages import note
 from ..formats.broad import is_cls, read_cls
 from ..formats.geo import is_geo, series_samples
 from .grid import as_grid
-from .headers import split_sheet
+from .headers import plain_name, split_sheet
 from .matrix import sample_annotation
+from .sample_matches import folded, match_names
+from .sheet_joins import join_sheet
 from .sheets import as_sheet, as_texts, distinct, read_sheet
 from .text import as_text, read_bytes
 from .workbooks import is_workbook
 
-# What aligners add to a sample's name, which featureCounts then writes as a path.
-_FILE_ENDING = re.compile(
-    r"(?:[._-]?aligned)?(?:[._-](?:sortedbycoord|out|sorted|sort|dedup|markdup|counts?|htseq))*"
-    r"\.(?:bam|sam|cram|cel|txt|tsv|counts?|gbgout)(?:\.gz|\.gbgout)?$"
-)
+_PATIENT = re.compile(r"(?:patient|case|subj|subject|donor)(?:id)?")
 # Case has a meaning in AA, Aa and aa, and in B/b.
 _GENOTYPE = re.compile(r"(?:([a-z])\1)*|(\w+)/\2")
 
 
-def join_samples(data: Data, samples: PathLike | pd.DataFrame | pd.Series) -> Expression:
-    """Add a sheet's columns to `sample_info`. They replace any of the same name."""
+def join_samples(
+    data: Data, samples: PathLike | pd.DataFrame | pd.Series, *, may_lack: bool = False
+) -> Expression:
+    """Add a sheet's columns to `sample_info`. They replace any of the same name.
+
+    The sheet may have a row for each lane or for each patient, and names as R has changed them.
+
+    Parameters
+    ----------
+    may_lack
+        The sheet may lack some samples while it lists others. By default that is taken for a slip in a name.
+    """
     data = as_expression(data)
     if isinstance(samples, pd.DataFrame | pd.Series):
         frame = pd.DataFrame(samples)
         if not isinstance(frame.index, pd.RangeIndex):
             labels = distinct([*map(str, frame.columns), str(frame.index.name or "sample")])
             frame = frame.set_axis(labels[:-1], axis=1).rename_axis(labels[-1]).reset_index()
-        return _join(data, frame, "the sample sheet", typed=True)
+        return _join(data, frame, "the sample sheet", typed=True, may_lack=may_lack)
     path = Path(samples)
     data = replace(data, sources=(*data.sources, path))
     raw = read_bytes(path)
@@ -51,7 +58,7 @@ def join_samples(data: Data, samples: PathLike | pd.DataFrame | pd.Series) -> Ex
         return _join_classes(data, pd.DataFrame(read_cls(path)), path)
     grid = as_grid(raw, str(path))
     sheet = series_samples(grid) if is_geo(grid) else as_sheet(*split_sheet(grid))
-    return _join(data, sheet, path.name, typed=False)
+    return _join(data, _with_attributes(sheet), path.name, typed=False, may_lack=may_lack)
 
 
 def drop_samples(data: Data, samples: PathLike | Iterable[object]) -> Expression:
@@ -73,10 +80,11 @@ def drop_samples(data: Data, samples: PathLike | Iterable[object]) -> Expression
     entries = set(map(str, [samples] if isinstance(samples, str | os.PathLike) else samples))
     unwanted = np.array([name in entries for name in names], dtype=bool)
     for entry in sorted(entries.difference(names)):
-        found = _match(names, [entry]) >= 0
+        found = match_names(names, [entry]) >= 0
         if not found.any() and os.path.isfile(entry):  # noqa: PTH113  (Path raises for a long name)
             found = (
-                _match(names, read_sheet(entry, header=False).iloc[:, :1].to_numpy().ravel().tolist()) >= 0
+                match_names(names, read_sheet(entry, header=False).iloc[:, :1].to_numpy().ravel().tolist())
+                >= 0
             )
             data = replace(data, sources=(*data.sources, Path(entry)))
         elif not found.any():
@@ -94,6 +102,34 @@ def drop_samples(data: Data, samples: PathLike | Iterable[object]) -> Expression
     )
 
 
+def keep_samples(data: Expression, wanted: Collection[str]) -> Expression:
+    """Keep the samples that have, for each column named as `column=value`, one of the values given."""
+    values: dict[str, set[str]] = {}
+    for entry in wanted:
+        column, _, value = entry.partition("=")
+        if column not in data.sample_info or not value:
+            raise GeneweftError(
+                f"`only` takes a column of the sheet and a value, as in tissue=liver, not {entry!r}. The "
+                f"columns are {some_of(data.sample_info.columns, 12) or 'none'}."
+            )
+        values.setdefault(column, set()).add(folded(value))
+    kept = np.ones(len(data.samples), dtype=bool)
+    for column, chosen in values.items():
+        cells = [cell.removesuffix(".0") for cell in as_texts(data.sample_info[column])]
+        if absent := chosen - set(map(folded, cells)):
+            raise GeneweftError(
+                f"No sample's {column} is {some_of(absent)}. Choose from {some_of(sorted(set(cells)), 12)}."
+            )
+        kept &= [folded(cell) in chosen for cell in cells]
+    if not kept.any():
+        raise GeneweftError(f"No sample has all of {some_of(wanted)}.")
+    if kept.all():
+        return data
+    return data.T.drop(~kept, "left out on request").T.noting(
+        f"Kept the {counted(int(kept.sum()), 'sample')} with {some_of(wanted)}."
+    )
+
+
 def _join_classes(data: Expression, classes: pd.DataFrame, path: Path) -> Expression:
     if len(classes) != len(data.samples):
         raise GeneweftError(
@@ -105,36 +141,23 @@ def _join_classes(data: Expression, classes: pd.DataFrame, path: Path) -> Expres
     )
 
 
-def _join(data: Expression, sheet: pd.DataFrame, name: str, *, typed: bool) -> Expression:
-    if sheet.empty:
-        raise GeneweftError(
-            f"{name} has no rows. A sample sheet has a header, and then a row for each sample."
-        )
-    samples = as_texts(data.samples)
-    keys = [as_texts(column) for _, column in sheet.items()]
-    attempts = [_match(samples, names) for names in keys]
-    key = max(range(len(keys)), key=lambda at: (np.count_nonzero(attempts[at] >= 0), -at))
-    rows = attempts[key]
-    if (rows < 0).all():
-        key = max(range(len(keys)), key=lambda at: (_likeness(samples, keys[at]), -at))
-    _require_one_row_each(sheet, keys[key], rows, name)
-    absent = [sample for sample, row in zip(samples, rows, strict=True) if row < 0]
-    used = {keys[key][row] for row in rows[rows >= 0]}
-    spare = [entry for entry in dict.fromkeys(keys[key]) if entry and entry not in used]
-    if absent and (spare or not used):
-        raise GeneweftError(_mismatch(absent, spare, name, str(sheet.columns[key])))
-    if absent:
-        warn(f"{name} has no row for {some_of(absent)}, whose annotation is left empty.")
-    info = sheet.iloc[:, [at for at in range(len(keys)) if at != key]].reset_index(drop=True).reindex(rows)
+def _join(data: Expression, sheet: pd.DataFrame, name: str, *, typed: bool, may_lack: bool) -> Expression:
+    info, summary = join_sheet(_names_for(data, sheet), sheet, name, may_lack=may_lack)
     if not typed:
         info = sample_annotation(
             (str(key), one_spelling(as_texts(column))) for key, column in info.items() if key
         )
-    unused = f" Not in the data: {some_of(spare)}." if spare else ""
-    by = sheet.columns[key] or "the first column"
-    return _adding(
-        data, info, f"Joined {name} by {by}: {some_of(info.columns, 8) or 'no more columns'}.{unused}"
-    )
+    return _adding(data, info, summary)
+
+
+def _names_for(data: Expression, sheet: pd.DataFrame) -> list[str]:
+    """The samples' names; or their patients', if an earlier sheet gave those and this one lists only them."""
+    samples = as_texts(data.samples)
+    patients = [name for name in data.sample_info.columns if _PATIENT.fullmatch(plain_name(str(name)))]
+    if not patients or sheet.isin(samples).any(axis=None):
+        return samples
+    known = as_texts(data.sample_info[patients[0]])
+    return known if sheet.isin(list(filter(None, known))).any(axis=None) else samples
 
 
 def one_spelling(cells: list[str]) -> list[str]:
@@ -142,7 +165,7 @@ def one_spelling(cells: list[str]) -> list[str]:
     usual: dict[str, str] = {}
     spelling = {}
     for cell, _ in Counter(cells).most_common():
-        word = _folded(cell).rstrip(".")
+        word = folded(cell).rstrip(".")
         spelling[cell] = cell if _GENOTYPE.fullmatch(word) else usual.setdefault(word, cell)
         if spelling[cell] != cell:
             note(f"Taking {cell!r} to mean {spelling[cell]!r}.")
@@ -155,51 +178,10 @@ def _adding(data: Expression, info: pd.DataFrame, sentence: str) -> Expression:
     return data.noting(sentence, sample_info=joined)
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-def _file_stem(name: str) -> str:
-    return _FILE_ENDING.sub("", re.split(r"[/\\]", _folded(name))[-1])
-
-
-def _match(samples: Sequence[str], names: Sequence[str]) -> np.ndarray:
-    """The row of each sample, or -1. Case, and then folder and file ending, may differ if that is clear."""
-    rows = np.full(len(samples), -1)
-    forms: tuple[Callable[[str], str], ...] = (str.strip, _folded, _file_stem)
-    for form in forms:
-        taken = {names[row] for row in rows[rows >= 0]}
-        free = {name: row for row, name in reversed(list(enumerate(names))) if name and name not in taken}
-        waiting = {samples[at] for at in np.flatnonzero(rows < 0).tolist()}
-        here, there = Counter(map(form, waiting)), Counter(map(form, free))
-        row_of = {form(name): row for name, row in free.items()}
-        for at in np.flatnonzero(rows < 0).tolist():
-            if here[key := form(samples[at])] == there[key] == 1:
-                rows[at] = row_of[key]
-    return rows
-
-
-def _require_one_row_each(sheet: pd.DataFrame, names: list[str], rows: np.ndarray, name: str) -> None:
-    used = {names[row] for row in rows[rows >= 0]}
-    versions = Counter(names[row] for row in np.flatnonzero(~sheet.astype(str).duplicated().to_numpy()))
-    if repeated := [entry for entry, count in versions.items() if count > 1 and entry in used]:
-        raise GeneweftError(
-            f"{name} has rows that disagree for {some_of(repeated)}. Keep one for each sample."
-        )
-
-
-def _likeness(samples: Sequence[str], names: Sequence[str]) -> float:
-    return max(difflib.SequenceMatcher(None, samples[0][-100:], name[-100:]).ratio() for name in names[:200])
-
-
-def _mismatch(absent: list[str], spare: list[str], name: str, column: str) -> str:
-    def with_nearest(sample: str) -> str:
-        nearest = difflib.get_close_matches(_file_stem(sample)[:100], by_stem, n=1, cutoff=0.5)
-        return f"{sample} (nearest: {by_stem[nearest[0]]})" if nearest else sample
-
-    by_stem = {_file_stem(entry)[:100]: entry for entry in spare[:2000]}
-    return (
-        f"The samples do not match the column {column or 1} of {name}. "
-        f"Only in the data: {some_of([*map(with_nearest, absent[:5]), *absent[5:]])}. "
-        f"Only in the sheet: {some_of(spare) or 'none'}. Make the names the same."
-    )
+def _with_attributes(sheet: pd.DataFrame) -> pd.DataFrame:
+    """recount3 packs what the authors said of a sample into one cell, as `key;;value|key;;value`."""
+    if "sample_attributes" not in sheet or "external_id" not in sheet:
+        return sheet
+    fields = [dict(re.findall(r"([^|]+?);;([^|]*)", cell)) for cell in sheet["sample_attributes"]]
+    own = sheet[[name for name in ("external_id", "sample_acc", "sample_title") if name in sheet]]
+    return pd.concat([own, pd.DataFrame(fields).drop(columns=own.columns, errors="ignore")], axis=1)

@@ -127,9 +127,9 @@ def as_texts(cells: Any) -> list[str]:
     return list(map(str, column.where(column.notna(), "").tolist()))
 
 
-def text_cells(cells: Any, delimiter: str) -> list[str]:
+def text_cells(cells: Any, delimiter: str, *, for_treeview: bool = False) -> list[str]:
     """Items as they stand in a delimited file: guarded against formulas, and quoted where needed."""
-    texts = all_guarded(as_texts(cells))
+    texts = all_guarded(as_texts(cells), for_treeview=for_treeview)
     joined = "".join(texts)
     if not any(mark in joined for mark in '"\t\n\r,;|'):
         return texts

@@ -120,7 +120,10 @@ def write_worksheet(head: list[list[str]], labels: list[list[str]], values: np.n
                     if value == value:
                         sheet.write_number(row, column, _Exact(value))
                 advance(1)
-        book.close()
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError of a full disk
 
 
 class _Exact(float):

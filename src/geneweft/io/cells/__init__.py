@@ -1,0 +1,1 @@
+"""Single cells, summed to samples without ever holding the matrix dense."""
