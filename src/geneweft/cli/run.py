@@ -64,7 +64,7 @@ def run(
     later = ["leaf order", *["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
     with compiling_ahead(*later), saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
         result = default_run.run(
-            [read(data, **reading)].pop,  # handed over, so that a large matrix can be freed
+            [read(data, **reading)].pop,  # handed over, so that it can be freed
             gene_sets=read_annotation(**annotation),
             genes=None if genes is None else read_genes_of_interest(genes),
             promoters=None if promoters is None else read_promoters(promoters, **genome),
@@ -73,6 +73,4 @@ def run(
         )
         save(result)
     if not annotation and result.gene_clusters and result.gene_clusters.n_clusters:
-        note(
-            "To learn what the clusters of genes mean, add --organism, or --gene-sets with a file of your own."
-        )
+        note("To learn what the clusters mean, add --organism, or --gene-sets with a file of your own.")

@@ -142,7 +142,7 @@ def run(
 def _gene_tree(data: Expression) -> tuple[Expression, Tree | None]:
     if len(data.genes) > MOST_KEPT and data.values.nbytes > _MOST_BYTES_FOR_MANY_GENES:
         return data.noting(
-            "The genes are ordered by module, as a tree of so many would take long; geneweft cluster grows one."
+            "So many genes get no tree, and are shown by module; geneweft cluster grows one."
         ), None
     if len(data.genes) <= _MOST_INCOMPLETE_GENES or not np.isnan(data.values).any():
         return data, display_tree(data)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from ..clustering.methods import METHODS, MethodName, choose_method, metric_of, tree_and_partition
 from ..clustering.trees.leaf_order import optimal_leaf_order, order_by_weight
 from ..distance.usable import set_aside_unusable
@@ -14,7 +12,7 @@ from ..model.methods import Method
 from ..model.pairwise import Distances
 from ..model.partition import Partition
 from ..model.tree import Tree
-from ..preprocessing.scales import recognise_scale
+from ..preprocessing.scales import scale_of
 from ..runtime.errors import GeneweftError, check_choice, warn
 from ..runtime.messages import note
 from ..runtime.signatures import options_of
@@ -123,14 +121,14 @@ def cluster(
 
 
 def _scale_warning(table: Expression) -> tuple[str, ...]:
-    scale = recognise_scale(table).scale if table.scale == "unknown" else table.scale
+    scale = scale_of(table)
     if scale not in _UNPREPARED:
         return ()
-    warn(
-        sentence
-        := f"The values look like {_UNPREPARED[scale]}, and were clustered as given, so that the largest "
-        "decide. geneweft run prepares them itself; or use geneweft preprocess (in Python, gw.prepare) first."
+    sentence = (
+        f"The values look like {_UNPREPARED[scale]}, and were clustered as they are, so the largest decide. "
+        "Use geneweft run, or take normalised logs first with geneweft preprocess (in Python, gw.prepare)."
     )
+    warn(sentence)
     return (sentence,)
 
 
@@ -163,26 +161,20 @@ def _items(data: Data | Distances, axis: Axis, matrix: Matrix) -> tuple[Expressi
     if isinstance(data, Distances):
         return Expression(data.values, data.ids, data.ids), data
     table = as_expression(data)
-    matrix = _kind_of_matrix(table) if matrix == "auto" else matrix
-    if matrix == "values":
-        return table if axis == "genes" else table.T, None
-    distances = Distances.from_matrix(table) if matrix == "distances" else Distances.from_similarities(table)
-    table = table.T.take(find_ids(table.genes, table.samples, "the columns")).T
-    return table.noting(f"The table is taken as {matrix}; `matrix` overrides this."), distances
-
-
-def _kind_of_matrix(table: Expression) -> Matrix:
-    names = table.genes.astype(str)
-    if not (
-        len(names) == len(table.samples) > 2
-        and names.is_unique
-        and set(names) == set(map(str, table.samples))
+    for kind, convert in (
+        ("distances", Distances.from_matrix),
+        ("similarities", Distances.from_similarities),
     ):
-        return "values"
-    square = table.values[:, find_ids(table.genes, table.samples, "the columns")]
-    if (np.abs(square - square.T) > 1e-6 * np.nanmax(np.abs(square), initial=0)).any():
-        return "values"
-    return "similarities" if (np.abs(np.diagonal(square)) > 1e-6).any() else "distances"
+        if matrix == kind or (matrix == "auto" and len(table.genes) == len(table.samples) > 2):
+            try:
+                distances = convert(table)
+            except GeneweftError:
+                if matrix == kind:
+                    raise
+                continue
+            table = table.T.take(find_ids(table.genes, table.samples, "the columns")).T
+            return table.noting(f"The table is taken as {kind}; `matrix` overrides this."), distances
+    return table if axis == "genes" else table.T, None
 
 
 def _other_side(items: Expression, axis: Axis, like: Tree | None) -> tuple[Expression, _Side]:

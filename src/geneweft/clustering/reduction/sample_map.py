@@ -60,14 +60,13 @@ def _krylov_scores(data: Expression, count: int) -> tuple[np.ndarray, float]:
             product, squares = np.zeros(block.shape), 0.0
             for span in tiles[few]:
                 tile = data.values[order[span]]
-                means = tile.mean(axis=1, keepdims=True)
-                tile = (
-                    np.nan_to_num(_centred(tile)) if np.isnan(means).any() else np.subtract(tile, means, tile)
-                )
+                if np.isnan(means := tile.mean(axis=1, keepdims=True)).any():
+                    tile, means = np.nan_to_num(_centred(tile)), 0.0
+                tile = np.subtract(tile, means, np.empty(tile.shape, np.float32))
                 if data.gene_weights is not None:
                     tile *= np.sqrt(data.gene_weights[order[span], None])
                 product += tile.T @ (tile @ block)
-                squares += np.vdot(tile, tile)
+                squares += np.vecdot(tile, tile).sum(dtype=float)
             return product, squares
 
         products, squares = zip(*on_threads(part, spans(len(tiles), -(-len(tiles) // 16))), strict=True)
@@ -77,7 +76,7 @@ def _krylov_scores(data: Expression, count: int) -> tuple[np.ndarray, float]:
     basis, images = np.empty((n_samples, 0)), np.empty((n_samples, 0))
     while basis.shape[1] < min(n_samples, _PASSES * _BLOCK):
         block = np.linalg.qr(np.hstack([basis, start]))[0][:, basis.shape[1] :]
-        start, total = times_products(block)
+        start, total = times_products(block.astype(np.float32))
         basis, images = np.hstack([basis, block]), np.hstack([images, start])
     squares, rotation = np.linalg.eigh(basis.T @ images)
     scores = (basis @ rotation * np.sqrt(squares.clip(0)))[:, ::-1][:, :count]

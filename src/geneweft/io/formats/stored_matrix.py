@@ -1,12 +1,12 @@
 """The matrix of a large result, as one file that NumPy opens: `values`, `genes` and `samples`."""
 
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...model.expression import Expression
+from ...model.frozen_arrays import handed_over
 from ...runtime.parallel import spans
 from ..stored import restore, store
 
@@ -39,7 +39,7 @@ def read_stored_matrix(path: Path) -> Expression:
     about, decimals = restore(path)
     with np.load(path) as archive:
         values = _widened(archive[_VALUES], decimals)
-    return replace(Expression(values, **about), sources=(path,))
+    return Expression(handed_over(values), **about, sources=(path,))
 
 
 def _survives(values: np.ndarray, decimals: int | None) -> bool:
