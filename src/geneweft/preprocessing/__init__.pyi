@@ -1,6 +1,7 @@
 from .arrays.affymetrix import mas5 as mas5
 from .arrays.two_colour import normalise_slides as normalise_slides
 from .automatic import prepare as prepare
+from .batches.correction import remove_batches as remove_batches
 from .counts import log_cpm as log_cpm
 from .counts import size_factors as size_factors
 from .duplicates import merge_duplicates as merge_duplicates
@@ -18,6 +19,7 @@ from .replicates import average_replicates as average_replicates
 from .replicates import filter_noise as filter_noise
 from .roles import read_design as read_design
 from .scales import recognise_scale as recognise_scale
+from .steps import preprocess as preprocess
 from .transforms import centre as centre
 from .transforms import clip as clip
 from .transforms import log2 as log2

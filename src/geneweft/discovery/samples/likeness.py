@@ -1,0 +1,90 @@
+"""How far each sample lies from its nearest neighbours, and from the replicates of each condition."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.identifiers import id_order
+from ...model.study import PRIOR_COUNT, Study
+from ...preprocessing.row_statistics import evenly, row_means, row_medians, row_variances
+from ...runtime.parallel import on_threads, spans
+
+_MOST_NEIGHBOURS = 10
+_MOST_REPLICATES = 20
+_TELLING_GENES = 500
+
+
+class Neighbours(NamedTuple):
+    """Distances are mean squared differences of logs. `distance` is the mean over the nearest few."""
+
+    nearest: np.ndarray
+    to_nearest: np.ndarray
+    distance: np.ndarray
+
+
+def neighbours(logs: np.ndarray, n_neighbours: int, order: np.ndarray) -> Neighbours:
+    """`order` is that of the samples' names, and decides between equally near ones."""
+    points = _points(logs)[order]
+
+    def search(some: slice) -> tuple[np.ndarray, ...]:
+        distances = _distances(points[some], points)
+        distances[np.arange(len(distances)), np.arange(some.start, some.stop)] = np.inf
+        nearest = distances.argmin(axis=1)
+        distances.partition(n_neighbours - 1, axis=1)
+        exact = np.square(points[some] - points[nearest]).sum(axis=1)
+        return order[nearest], exact, distances[:, :n_neighbours].mean(axis=1)
+
+    parts = zip(*on_threads(search, spans(len(points), 256)), strict=True)
+    return Neighbours(*(np.concatenate(part)[np.argsort(order)] for part in parts))
+
+
+def neighbours_wanted(n_samples: int) -> int:
+    """Several, so that a few bad samples cannot vouch for each other."""
+    return int(np.clip(n_samples // 10, 1, _MOST_NEIGHBOURS))
+
+
+def counting_noise(study: Study, rows: np.ndarray) -> np.ndarray:
+    """What each sample's depth alone adds to its distances."""
+    if study.depths is None:
+        return np.zeros(len(study.logs.samples))
+    usual = np.exp2(row_means(study.logs.values[rows]))[:, None] / 1e6
+    return (1 / (usual * study.depths + PRIOR_COUNT / 2)).mean(axis=0) / np.log(2) ** 2
+
+
+def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
+    """For each sample, the other group among whose replicates it plainly sits; else -1."""
+    groups, subjects = study.design.groups, study.design.subjects
+    telling = np.argsort(-np.nan_to_num(row_variances(logs)).round(9), kind="stable")[:_TELLING_GENES]
+    points, order = _points(logs[telling]), id_order(study.logs.samples)
+    away = np.full((len(points), groups.max() + 1), np.inf)
+    for group in range(groups.max() + 1):
+        members = evenly(order[groups[order] == group], _MOST_REPLICATES)
+        # Two samples of one donor are alike whatever their conditions.
+        distances = np.where(
+            subjects[:, None] == subjects[members], np.nan, _distances(points, points[members])
+        )
+        away[:, group] = np.nan_to_num(row_medians(distances), nan=np.inf) if len(members) > 1 else np.inf
+        # One bad replicate of two must not make the sound ones look misplaced.
+        if len(members) == 3:
+            away[members, group] = np.nan_to_num(np.fmin.reduce(distances[members], axis=1), nan=np.inf)
+    own, best = away[np.arange(len(points)), groups], away.argmin(axis=1)
+    known = np.isfinite(own) & (groups >= 0)
+    if not known.any():
+        return np.full(len(points), -1)
+    # It is far from its own replicates, and as near to the others as replicates usually are.
+    closest, usual = away.min(axis=1), np.median(own[known])
+    return np.where(known & (own > 3 * closest) & (own > 1.5 * usual) & (closest < 1.5 * usual), best, -1)
+
+
+def _points(logs: np.ndarray) -> np.ndarray:
+    """A row for each sample, such that squared distances are means over the genes."""
+    points = (logs - row_means(logs)[:, None]).T
+    points = np.nan_to_num(points - row_means(points)[:, None])
+    return np.ascontiguousarray(points / np.sqrt(len(logs)), dtype=np.float32)
+
+
+def _distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    distances = (-2 * some) @ others.T
+    distances += np.einsum("ij,ij->i", others, others)
+    distances += np.einsum("ij,ij->i", some, some)[:, None]
+    return distances

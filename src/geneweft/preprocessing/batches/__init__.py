@@ -1,0 +1,1 @@
+"""Take batch effects out of log values."""
