@@ -6,8 +6,9 @@ import pandas as pd
 from ..model.expression import Data, Expression, as_expression
 from ..model.sample_groups import PerSample, sample_groups
 from ..runtime.errors import GeneweftError, check_choice, counted
+from ..stats.moments import group_moments
 from .filters import without
-from .row_statistics import row_counts, row_means, row_medians, row_variances
+from .row_statistics import row_medians, row_variances
 from .transforms import Average
 
 
@@ -33,8 +34,12 @@ def average_replicates(data: Data, *, replicates: PerSample, average: Average = 
     check_choice("average", average, Average)
     expression = as_expression(data)
     codes, names = pd.factorize(sample_groups(expression, replicates))
-    middle = row_means if average == "mean" else row_medians
-    values = np.column_stack([middle(expression.values[:, codes == code]) for code in range(len(names))])
+    if average == "mean":
+        values = group_moments(expression.values, codes).means
+    else:
+        values = np.column_stack(
+            [row_medians(expression.values[:, codes == code]) for code in range(len(names))]
+        )
     sheet, weights = expression.sample_info.reset_index(drop=True), expression.sample_weights
     agreed = (sheet.groupby(codes).nunique(dropna=False) == 1).all().to_numpy(bool)
     return expression.noting(
@@ -71,11 +76,8 @@ def filter_noise(
 
 
 def _pooled_sd(values: np.ndarray, groups: np.ndarray) -> float:
-    squares, freedom = 0.0, 0
-    for group in np.unique(groups):
-        block = values[:, groups == group]
-        degrees = np.maximum(row_counts(block) - 1, 0)
-        squares, freedom = squares + np.nansum(row_variances(block) * degrees), freedom + degrees.sum()
+    moments = group_moments(values, pd.factorize(groups)[0])
+    squares, freedom = moments.squares.sum(), moments.freedom.sum()
     if freedom == 0:
         raise GeneweftError("No two samples are in the same group, so there are no replicates to compare.")
     return float(np.sqrt(squares / freedom))

@@ -11,6 +11,7 @@ from ...model.design import Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
 from ...model.study import Study
+from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import muted, note
 from ...stats.corrections import benjamini_hochberg
@@ -116,7 +117,8 @@ def plan_for(
 def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, seed: int) -> Differential:
     if not 0 < max_fdr < 1:
         raise GeneweftError(f"max_fdr must lie between 0 and 1, as 0.05 does, and not be {max_fdr}.")
-    logs, sets = study.logs, None if gene_sets is None else as_gene_sets(gene_sets)
+    sets = None if gene_sets is None else as_gene_sets(gene_sets)
+    logs = with_symbols(study.logs, sets)
     model = plan.description
     if (unknown := np.isnan(plan.models[0].matrix).any(axis=1)).any():
         left_out = counted(unknown.sum(), "sample")
@@ -131,7 +133,7 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
         genes.insert(0, "symbol", symbols.to_numpy())
     gsea = pd.DataFrame()
     if sets is not None:
-        gsea = _gsea(frames[1].loc[:, ~np.isnan(changes).all(axis=0)], logs, sets, seed)
+        gsea = _gsea(frames[1].loc[:, ~np.isnan(changes).all(axis=0)], study.logs, sets, seed)
     return Differential(*frames, genes, max_fdr, plan.subject, model, study.depths is not None, gsea)
 
 

@@ -56,8 +56,8 @@ def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str
         panels.append(
             Panel(
                 layers,
-                f"{cluster}: {names[cluster]} ({counted(sizes[cluster], 'gene')})",
-                f"{factor.name} ({factor.unit})" if factor.unit else factor.name,
+                f"{cluster} ({counted(sizes[cluster], 'gene')}): {names[cluster]}",
+                f"{factor.name} ({factor.unit})" if factor.unit not in factor.name else factor.name,
                 "log2 about the gene's mean",
                 x_ticks=ticks if layout.course is None or len(ticks) <= _MOST_TICKS else None,
                 x_limits=(-0.5, max(ticks) + 0.5) if layout.course is None else None,

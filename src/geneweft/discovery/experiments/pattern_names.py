@@ -74,12 +74,16 @@ def _over_time(shape: np.ndarray, groups: np.ndarray, layout: Layout, exact: boo
         name = "rises" if rises else "falls"
         steady = np.abs(share - np.linspace(0, 1, len(share))).max() < 0.2
         name += (
-            " steadily" if steady else f" by {steps[far[0]]}" + " and stays" * bool(far[0] < len(steps) - 1)
+            " steadily"
+            if steady
+            else f" by {steps[far[0]]}"
+            + f" and stays {'up' if rises else 'down'}" * bool(far[0] < len(steps) - 1)
         )
     else:
-        name = f"{'peaks' if rises else 'dips'} at {steps[furthest]}"
-        name += f" ({steps[far[0]]} to {steps[far[-1]]})" if exact and len(far) > 1 else ""
-    if share.min() < (-0.25 if exact else -0.5):
+        span = exact and len(far) > 1
+        name = "peaks" if rises else "dips"
+        name += f" from {steps[far[0]]} to {steps[far[-1]]}" if span else f" at {steps[furthest]}"
+    if share.min() < -0.5:
         turn = f"{'dips' if rises else 'peaks'} at {steps[share.argmin()]}"
         name = f"{turn}, then {name}" if share.argmin() < furthest else f"{name}, then {turn}"
     return name
@@ -142,6 +146,5 @@ def _everywhere(layout: Layout) -> str:
     countable = len(names) == 1 and re.fullmatch(
         r"strain|diet|genotype|tissue|line|group|treatment", names[0].lower()
     )
-    return (
-        f"{'both' if len(layout.courses()) == 2 else 'all'} {names[0].lower() if countable else 'condition'}s"
-    )
+    noun = names[0].lower() if countable else "condition"
+    return f"{'both' if len(layout.courses()) == 2 else 'all'} {noun}s"

@@ -219,8 +219,4 @@ def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: boo
     sizes = [f"{size:,} {name}" for size, name in zip(table["size"], table["name"], strict=True)]
     if len(table) <= 2 and all(name.startswith(("up ", "down ")) for name in table["name"]):
         return f"{opening}: {listed(sizes)}."
-    return f"{opening}, in {counted(len(table), 'pattern')}; the largest {_verb(table['name'].iloc[0])}."
-
-
-def _verb(name: str) -> str:
-    return f"is {name}" if name.startswith(("up ", "down ")) else name
+    return f'{opening}, in {counted(len(table), "pattern")}; the largest is "{table["name"].iloc[0]}".'

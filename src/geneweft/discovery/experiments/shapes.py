@@ -14,8 +14,8 @@ from ...runtime.seeds import random_stream
 _MOST_PATTERNS = 30
 _MOST_GENES_IN_SEARCH = 3000
 _LEAST_FIT = 0.5  # of a gene with its pattern, as a correlation
-# Between the halves: Cohen's kappa of any two patterns, and the share of clear genes that keep their pattern.
-_LEAST_KAPPA, _LEAST_AGREEMENT = 0.5, 0.83
+# Between the halves: Cohen's kappa of any two patterns, and the weighted share of genes that agree.
+_LEAST_KAPPA, _LEAST_AGREEMENT = 0.5, 0.81
 # Patterns that correlate more are one shape, unless a gap of so many standard deviations divides their genes.
 # The two halves of an even spread lie 3.5 apart.
 _ALIKE, _GAP = 0.9, 4.0
@@ -43,15 +43,16 @@ def find_shapes(
     p-values are not clearly smaller than that is dropped.
     """
     shapes, doubts = unit(courses), p / cut if cut else np.zeros(len(p))
-    labels = np.full(len(p), -1)
-    if len(p) >= min_size:
-        random = random_stream(seed, 1)
-        some = np.sort(random.permutation(len(p))[:_MOST_GENES_IN_SEARCH])
-        halves = courses[some] + np.stack([noise[:, some], -noise[:, some]])
-        genes = _Genes(shapes[some], halves, ~(p[some] > np.median(np.nan_to_num(p, nan=1))), doubts[some])
-        centres = _search(genes, max(min_size * len(some) // len(p), 1), random)
-        labels, centres = _settle(shapes, centres, 50)
-        labels[~np.append(_is_sound(labels, len(centres), doubts, min_size), False)[labels]] = -1
+    weights = 1 - np.argsort(np.argsort(p, kind="stable")) / len(p)
+    genes, random = _Genes(courses, shapes, noise, weights, doubts), random_stream(seed, 1)
+    labels, centres = _patterns(genes, min_size, random)
+    # A rare shape is lost among the common ones, but stands out among the genes that they leave over.
+    rest = np.flatnonzero(labels < 0)
+    rare_labels, rare = _patterns(genes.take(rest), min_size, random)
+    if len(rare):
+        labels[rest] = np.where(rare_labels < 0, -1, len(centres) + rare_labels)
+        kept = _kept_shares(genes, labels, np.vstack([centres, rare]))
+        labels[np.isin(labels, len(centres) + np.flatnonzero(kept[len(centres) :] < _LEAST_AGREEMENT))] = -1
     labels = numbered_by_size(labels) - 1
     centres = unit(_sums(shapes, labels, labels.max(initial=-1) + 1))
     confidence, stability = _recovery(courses, noise, labels, centres)
@@ -59,10 +60,39 @@ def find_shapes(
 
 
 class _Genes(NamedTuple):
+    courses: np.ndarray
     shapes: np.ndarray
-    halves: np.ndarray  # two, by draws, by genes, by groups
-    clear: np.ndarray  # the half with the smaller p-values
+    noise: np.ndarray
+    weights: np.ndarray  # from 1 for the smallest p-value down to 0
     doubts: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "_Genes":
+        return _Genes(
+            self.courses[rows], self.shapes[rows], self.noise[:, rows], self.weights[rows], self.doubts[rows]
+        )
+
+
+def _patterns(genes: _Genes, min_size: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Search among some of the genes, and settle among all."""
+    n_genes = len(genes.shapes)
+    if n_genes < min_size:
+        return np.full(n_genes, -1), genes.shapes[:0]
+    some = np.sort(random.permutation(n_genes)[:_MOST_GENES_IN_SEARCH])
+    centres = _search(genes.take(some), max(min_size * len(some) // n_genes, 1), random)
+    labels, centres = _settle(genes.shapes, centres, 50)
+    return _only(_is_sound(labels, len(centres), genes.doubts, min_size), labels, centres)
+
+
+def _only(kept: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[labels], centres[kept]
+
+
+def _kept_shares(genes: _Genes, labels: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """How often both halves put a pattern's genes in it."""
+    first, second = _placed_by_halves(genes, labels, _sums(genes.shapes, labels, len(centres)))
+    own, weights = labels[labels >= 0], genes.weights[labels >= 0]
+    both = ((first == own) & (second == own)).mean(axis=0)
+    return _sizes(own, len(centres), both * weights) / _sizes(own, len(centres), weights)
 
 
 def _search(genes: _Genes, min_size: int, random: np.random.Generator) -> np.ndarray:
@@ -104,8 +134,7 @@ def _settle(shapes: np.ndarray, centres: np.ndarray, n_rounds: int) -> tuple[np.
         if (labels == earlier).all():
             break
         centres = unit(_sums(shapes, labels, len(centres)))
-    used = _sizes(labels, len(centres)) > 0
-    return np.append(np.cumsum(used) - 1, -1)[labels], centres[used]
+    return _only(_sizes(labels, len(centres)) > 0, labels, centres)
 
 
 def _nearest(shapes: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -131,8 +160,8 @@ def _least_distinct(genes: _Genes, labels: np.ndarray, sums: np.ndarray) -> list
     own = np.diag(confusion)[:, None]
     kept = own / np.maximum(own + confusion, 1)
     kappa, likeness = kept + kept.T - 1, centres @ centres.T
-    clear = genes.clear[labels >= 0]
-    too_fine = (first == second)[:, clear].sum() < _LEAST_AGREEMENT * len(first) * clear.sum()
+    weights = genes.weights[labels >= 0]
+    too_fine = (first == second).mean(axis=0) @ weights < _LEAST_AGREEMENT * weights.sum()
     pairs = np.argwhere(
         np.triu((likeness > 0) & ((kappa < _LEAST_KAPPA) | (likeness > _ALIKE) | too_fine), 1)
     )
@@ -147,10 +176,12 @@ def _least_distinct(genes: _Genes, labels: np.ndarray, sums: np.ndarray) -> list
 
 def _placed_by_halves(genes: _Genes, labels: np.ndarray, sums: np.ndarray) -> np.ndarray:
     """The pattern in which each half of each draw puts each assigned gene."""
-    fits = genes.halves @ unit(sums).T
+    noise = genes.noise[: max(100 // len(sums), 3)]  # many patterns are only a step on the way
+    halves = np.stack([genes.courses + noise, genes.courses - noise])
+    fits = halves @ unit(sums).T
     # A gene must not vouch for itself through its share in its own pattern.
     without_itself = unit(sums[labels] - genes.shapes)
-    fits[:, :, np.arange(len(labels)), labels] = np.einsum("hdgi,gi->hdg", genes.halves, without_itself)
+    fits[:, :, np.arange(len(labels)), labels] = np.einsum("hdgi,gi->hdg", halves, without_itself)
     return fits.argmax(axis=-1)[:, :, labels >= 0]
 
 
