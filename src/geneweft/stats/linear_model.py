@@ -55,14 +55,20 @@ def fit_model(
     known = ~np.isnan(design).any(axis=1)
     used = slice(None) if known.all() else known
     basis, to_basis = orthonormal(design[used])
-    wanted = contrasts @ to_basis
+    turned, n_apart = _with_disjoint_first(design[used], basis)
+    basis, wanted = turned, contrasts @ to_basis @ (basis.T @ turned)
 
     def fit_tile(rows: slice) -> tuple[np.ndarray, ...]:
         tile = np.asarray(values[rows, used], dtype=np.float64)
-        precisions = None if weights is None else np.broadcast_to(weights, values.shape)[rows, used]
-        return _fit_tile(tile, precisions, basis, wanted)
+        precisions = (
+            None
+            if weights is None
+            else np.broadcast_to(weights, values.shape)[rows, used].astype(np.float64, copy=False)
+        )
+        return _fit_tile(tile, precisions, basis, n_apart, wanted)
 
-    widest = max(len(basis), basis.shape[1] * (basis.shape[1] + len(contrasts)) // 8, 1)
+    rank = basis.shape[1]
+    widest = max(len(basis), (rank - n_apart + 1) * (rank + len(contrasts)) // 8, 1)
     tiles = on_threads(fit_tile, spans(len(values), max(_TILE_CELLS // widest, 64)) or [slice(0)])
     effects, unscaled, squares, freedom, means = (np.concatenate(part) for part in zip(*tiles, strict=True))
     lost = ~is_estimable(design[used], contrasts)
@@ -87,8 +93,23 @@ def is_estimable(design: np.ndarray, contrasts: np.ndarray) -> np.ndarray:
     return np.linalg.norm(missed, axis=1) <= 1e-6 * np.linalg.norm(contrasts, axis=1)
 
 
+def _with_disjoint_first(design: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, int]:
+    """The basis, turned to begin with columns of the design that share no sample, and their number.
+
+    Such columns, as of groups or of donors, stay orthogonal under any weights, and so cost next to nothing.
+    """
+    support, taken, apart = design != 0, np.zeros(len(design), dtype=bool), []
+    for column in np.argsort(support.sum(axis=0), kind="stable"):
+        if support[:, column].any() and not (taken & support[:, column]).any():
+            taken |= support[:, column]
+            apart.append(column)
+    first = design[:, apart] / np.linalg.norm(design[:, apart], axis=0)
+    rest = np.linalg.qr(basis.T @ first, "complete").Q[:, len(apart) :]
+    return np.column_stack([first, basis @ rest]), len(apart)
+
+
 def _fit_tile(
-    values: np.ndarray, weights: np.ndarray | None, basis: np.ndarray, contrasts: np.ndarray
+    values: np.ndarray, weights: np.ndarray | None, basis: np.ndarray, n_apart: int, contrasts: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     means = values.sum(axis=1) / max(len(basis), 1)
     present = None
@@ -98,10 +119,10 @@ def _fit_tile(
         means = values.sum(axis=1) / np.where(counts > 0, counts, np.nan)
     if weights is not None:
         weights = weights if present is None else np.where(present, weights, 0)
-        return *_weighted(values, weights, basis, contrasts), means
+        return *_weighted(values, weights, basis, n_apart, contrasts), means
     parts = _ordinary(values, basis, contrasts)
     if present is not None:
-        refitted = _weighted(values[gappy], present[gappy].astype(np.float64), basis, contrasts)
+        refitted = _weighted(values[gappy], present[gappy].astype(np.float64), basis, n_apart, contrasts)
         for part, own in zip(parts, refitted, strict=True):
             part[gappy] = own
     return *parts, means
@@ -115,34 +136,48 @@ def _ordinary(values: np.ndarray, basis: np.ndarray, contrasts: np.ndarray) -> t
 
 
 def _weighted(
-    values: np.ndarray, weights: np.ndarray, basis: np.ndarray, contrasts: np.ndarray
+    values: np.ndarray, weights: np.ndarray, basis: np.ndarray, n_apart: int, contrasts: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """Cholesky's method on each gene's normal equations, with the genes along the last axis.
+    """Solve each gene's normal equations, with the genes along the last axis.
 
-    The values and the contrasts ride along as further rows, and so come out solved. A pivot of 0 is a
-    coefficient that the gene's gaps hide: it is skipped, and the contrasts that lean on it are lost.
+    The disjoint columns are eliminated at once, and the rest by Cholesky's method, in which the values and
+    the contrasts ride along as further rows. A pivot of 0 is a coefficient that the gene's gaps hide: it is
+    skipped, and the contrasts that lean on it are lost.
     """
-    n_genes, rank = len(values), basis.shape[1]
-    weighted = weights * values
-    factor = np.empty((rank + 1 + len(contrasts), rank, n_genes))
-    factor[rank], factor[rank + 1 :] = basis.T @ weighted.T, contrasts[:, :, None]
+    apart, rest, direct = basis[:, :n_apart], basis[:, n_apart:], contrasts[:, :n_apart]
+    weighted, n_rest = weights * values, rest.shape[1]
     least, slack = _ROUNDING * weights.mean(axis=1), 1e-5 * np.linalg.norm(contrasts, axis=1)[:, None]
-    freedom = np.count_nonzero(weights, axis=1).astype(np.float64)
-    lost = np.zeros((len(contrasts), n_genes), dtype=bool)
-    for j in range(rank):
-        factor[j:rank, j] = (basis[:, j:] * basis[:, [j]]).T @ weights.T
+    totals, pivots = basis.T @ weighted.T, np.square(apart).T @ weights.T
+    seen = pivots > least
+    inverse = 1 / np.where(seen, pivots, np.inf)
+    alone = totals[:n_apart] * inverse
+    effects, unscaled = direct @ alone, np.square(direct) @ inverse
+    explained = np.einsum("kg,kg->g", alone, totals[:n_apart])
+    freedom = np.count_nonzero(weights, axis=1) - seen.sum(axis=0, dtype=np.float64)
+    lost = np.abs(direct) @ ~seen > slack
+
+    crossed = np.empty((n_rest, n_apart, len(values)))
+    for j in range(n_rest):
+        crossed[j] = (apart * rest[:, [j]]).T @ weights.T
+    factor = np.empty((n_rest + 1 + len(contrasts), n_rest, len(values)))
+    scores, solved = factor[n_rest], factor[n_rest + 1 :]
+    for j in range(n_rest):
+        shares = crossed[j] * inverse
+        factor[j:n_rest, j] = (rest[:, j:] * rest[:, [j]]).T @ weights.T
+        factor[j:n_rest, j] -= np.einsum("ikg,kg->ig", crossed[j:], shares)
+        scores[j] = totals[n_apart + j] - np.einsum("kg,kg->g", crossed[j], alone)
+        solved[:, j] = contrasts[:, [n_apart + j]] - direct @ shares
         column = factor[j:, j]
         column -= np.einsum("ikg,kg->ig", factor[j:, :j], factor[j, :j])
-        seen = column[0] > least
-        if not seen.all():
-            lost |= ~seen & (np.abs(factor[rank + 1 :, j]) > slack)
+        if not (seen := column[0] > least).all():
+            lost |= ~seen & (np.abs(solved[:, j]) > slack)
         column /= np.sqrt(np.where(seen, column[0], np.inf))
         freedom -= seen
-    scores, solved = factor[rank], factor[rank + 1 :]
-    effects, unscaled = np.einsum("ikg,kg->ig", solved, scores), np.einsum("ikg,ikg->ig", solved, solved)
+    effects += np.einsum("ikg,kg->ig", solved, scores)
+    unscaled += np.einsum("ikg,ikg->ig", solved, solved)
+    explained += np.einsum("kg,kg->g", scores, scores)
     effects[lost] = unscaled[lost] = np.nan
-    squares = _unexplained(np.einsum("ij,ij->i", weighted, values), np.einsum("kg,kg->g", scores, scores))
-    return effects.T, unscaled.T, squares, freedom
+    return effects.T, unscaled.T, _unexplained(np.einsum("ij,ij->i", weighted, values), explained), freedom
 
 
 def _unexplained(total: np.ndarray, explained: np.ndarray) -> np.ndarray:

@@ -24,10 +24,11 @@ counts <- read.csv(file.path(data, "rnaseq/airway_rawcounts.csv"), row.names = 1
 store("airway", from_counts(counts, sheet$dex, model.matrix(~ celltype + dex, sheet)), "dextreated")
 
 sheet <- transform(study("fission", "samples.tsv"), strain = factor(strain, c("wt", "mut")), minute = factor(minute))
-fit <- from_counts(study("fission", "expression.tsv.gz"), paste(sheet$strain, sheet$minute),
-                   model.matrix(~ strain * minute, sheet))
+counts <- study("fission", "expression.tsv.gz")
+group <- interaction(sheet$minute, sheet$strain)
+store("fission_any", from_counts(counts, group, model.matrix(~ group)), 2:12)
+fit <- from_counts(counts, group, model.matrix(~ strain * minute, sheet))
 store("fission_interaction", fit, 8:12)
-store("fission_any", fit, 2:12)
 store("fission_30", fit, "minute30")
 
 sheet <- transform(study("pasilla", "samples.tsv"), condition = factor(condition, c("untreated", "treated")))

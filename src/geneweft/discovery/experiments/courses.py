@@ -2,33 +2,35 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtri
 
 from ...model.identifiers import id_order
 from ...model.study import Study
+from ...runtime.parallel import on_threads, spans
 from ...runtime.seeds import random_stream
 from ...stats.linear_model import fit_model, orthonormal
 from .plans import Plan
 
 _N_DRAWS = 10
+_TILE_ROWS = 1024
 
 
 class Courses:
-    """The fit of a plan's last model to a study, with the samples in the order of their names."""
+    """The group means of a plan's last model, as weighted sums of the samples."""
 
     def __init__(self, study: Study, plan: Plan) -> None:
         assert plan.courses is not None
-        matrix = plan.models[-1].matrix
+        self._values, matrix = study.logs.values, plan.models[-1].matrix
         samples = id_order(study.logs.samples)
-        samples = samples[~np.isnan(matrix[samples]).any(axis=1)]
-        values, matrix = study.logs.values.take(samples, axis=1), matrix[samples]
-        roots = np.sqrt(_sample_weights(values, matrix, np.isin(samples, study.unusual)))
-        self._basis, to_basis = orthonormal(matrix * roots[:, None])
-        contrasts = plan.courses - plan.courses.mean(axis=0)
-        self._to_courses = self._basis @ (contrasts @ to_basis).T
-        self._subjects = pd.factorize(samples if plan.subjects is None else plan.subjects[samples])[0]
-        self._weighted = _completed(values, matrix)
-        self._weighted *= roots
-        self.values = self._weighted @ self._to_courses
+        self._samples = samples[~np.isnan(matrix[samples]).any(axis=1)]
+        self._matrix = matrix[self._samples]
+        self._subjects = pd.factorize(
+            self._samples if plan.subjects is None else plan.subjects[self._samples]
+        )[0]
+        self._roots = np.sqrt(_sample_weights(self._values, matrix, study.unusual))[self._samples, None]
+        self._basis, to_basis = orthonormal(self._matrix * self._roots)
+        self._to_courses = self._basis @ ((plan.courses - plan.courses.mean(axis=0)) @ to_basis).T
+        self.values = self._summed(np.arange(len(self._values)), self._to_courses)
 
     def noise(self, rows: np.ndarray, seed: int) -> np.ndarray:
         """Draws by genes by groups, from the residuals with random signs (the wild bootstrap; Wu 1986).
@@ -37,17 +39,24 @@ class Courses:
         without replicates has no residual, and borrows one.
         """
         random = random_stream(seed, 0)
-        residuals = (values := self._weighted[rows]) - values @ self._basis @ self._basis.T
         free = 1 - np.square(self._basis).sum(axis=1)
         lenders = np.flatnonzero(free > 1e-8)
-        subjects = self._subjects
-        draws = np.empty((_N_DRAWS, len(rows), self.values.shape[1]), dtype=np.float32)
-        for draw, signs in zip(draws, _balanced_signs(subjects.max() + 1, random), strict=True):
+        draws = np.zeros((len(free), _N_DRAWS, self.values.shape[1]))
+        for draw, signs in enumerate(_balanced_signs(self._subjects.max() + 1, random)):
             sources = np.where(free > 1e-8, np.arange(len(free)), random.choice(lenders, len(free)))
-            draw[:] = (
-                residuals[:, sources] @ (self._to_courses.T * signs[subjects] / np.sqrt(free[sources])).T
-            )
-        return draws
+            scales = signs[self._subjects] / np.sqrt(free[sources])
+            np.add.at(draws[:, draw], sources, self._to_courses * scales[:, None])
+        of_residuals = draws.reshape(len(free), -1)
+        noise = self._summed(rows, of_residuals - self._basis @ (self._basis.T @ of_residuals))
+        return np.ascontiguousarray(noise.reshape(len(rows), *draws.shape[1:]).swapaxes(0, 1), np.float32)
+
+    def _summed(self, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        shares = shares * self._roots
+
+        def of_tile(tile: slice) -> np.ndarray:
+            return _completed(self._values[rows[tile]].take(self._samples, axis=1), self._matrix) @ shares
+
+        return np.concatenate(on_threads(of_tile, spans(len(rows), _TILE_ROWS) or [slice(0)]))
 
 
 def _balanced_signs(n_samples: int, random: np.random.Generator) -> np.ndarray:
@@ -60,8 +69,10 @@ def _completed(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Gaps take the fitted value, or the gene's mean where a whole group is missing."""
     gappy = np.isnan(values).any(axis=1)
     if gappy.any():
-        fit = fit_model(values[gappy], matrix, matrix)
+        settings, of_samples = np.unique(matrix, axis=0, return_inverse=True)
+        fit = fit_model(values[gappy], matrix, settings)
         guesses = np.where(np.isnan(fit.effects), np.nan_to_num(fit.means)[:, None], fit.effects)
+        guesses = guesses[:, of_samples.ravel()]
         values[gappy] = np.where(np.isnan(fit.values), guesses, fit.values)
     return values
 
@@ -69,11 +80,15 @@ def _completed(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 def _sample_weights(values: np.ndarray, matrix: np.ndarray, unusual: np.ndarray) -> np.ndarray:
     """An unusual sample counts less, by as much as it strays further than the others from their fit."""
     weights = np.ones(len(matrix))
-    if unusual.any() and not unusual.all():
-        fit = fit_model(values, matrix, matrix[unusual], (~unusual).astype(float))
+    others = matrix.copy()
+    others[unusual] = np.nan
+    if len(unusual := unusual[~np.isnan(matrix[unusual]).any(axis=1)]):
+        fit = fit_model(values, others, matrix[unusual])
         with np.errstate(divide="ignore", invalid="ignore"):
-            misses = np.square(values[:, unusual] - fit.effects) / fit.variances[:, None] - fit.unscaled
-        for place, column in zip(np.flatnonzero(unusual), misses.T, strict=True):
+            misses = np.square(values[:, unusual] - fit.effects) / (
+                fit.variances[:, None] * (1 + fit.unscaled)
+            )
+        for place, column in zip(unusual, misses.T, strict=True):
             if len(column := column[np.isfinite(column)]):
-                weights[place] = 1 / max(np.median(column), 1)
+                weights[place] = 1 / max(np.median(column) / fdtri(1, fit.freedom.max(), 0.5), 1)
     return weights

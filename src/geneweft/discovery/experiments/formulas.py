@@ -92,9 +92,10 @@ def plan_of_terms(terms: Sequence[Term], contrast: Contrast | None = None) -> Pl
         tests = _contrast(terms, contrast, known)
         wanted = [_name(term) for term in terms if contrast[0].name in _names(term)]
     else:
-        asked = [term for term in terms[:-1] if any(v.column.role not in ("block", "batch") for v in term)]
-        tests, wanted = {}, [_name(term) for term in (terms[-1], *asked)]
-        for term in (terms[-1], *asked):
+        asked = [term for term in terms if not any(_is_nuisance(v.column) for v in term)] or terms
+        asked = [asked[-1], *asked[:-1]]
+        tests, wanted = {}, [_name(term) for term in asked]
+        for term in asked:
             rows, setting = design.contrasts(_name(term)), _setting(term, terms)
             if len(rows) > 1 or len(term) > 1:
                 tests[_name(term) + setting] = rows
@@ -179,6 +180,10 @@ def _setting(term: Term, terms: Sequence[Term]) -> str:
         for name, (column, freedom) in partners.items()
         if name not in own
     )
+
+
+def _is_nuisance(column: Column) -> bool:
+    return column.technical or column.role in ("block", "batch")
 
 
 def _names(term: Term) -> list[str]:

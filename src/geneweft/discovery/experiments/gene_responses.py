@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...model.design import Design
+from ...model.design import Column, Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
 from ...model.study import Study
@@ -98,6 +98,8 @@ def plan_for(
     named = [column.name for column in extra]
     factors = [c for c in (*design.with_role("condition"), *design.with_role("time")) if c.name not in named]
     others = [*(c for c in design.with_role("block", "batch") if c.name not in named), *extra]
+    if not factors and design.courses:
+        factors = _from_courses(design)
     if asked is not None:
         column = asked[0]
         if column.name not in [factor.name for factor in factors]:
@@ -112,6 +114,16 @@ def plan_for(
         )
         raise GeneweftError(f"Nothing says which condition each sample is in. {advice}.")
     return plan_of(factors, others, asked)
+
+
+def _from_courses(design: Design) -> list[Column]:
+    """Time courses that only the samples' names show."""
+    courses, times = np.full((2, len(design.samples)), np.nan)
+    for code, course in enumerate(design.courses):
+        courses[course.columns], times[course.columns] = code, course.times
+    time = as_factor(Column("time", "time", "time", times, unit=design.courses[0].unit))
+    names = tuple(course.name for course in design.courses)
+    return [Column("series", "category", "condition", courses, names), time][len(names) == 1 :]
 
 
 def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, seed: int) -> Differential:

@@ -38,7 +38,12 @@ def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
     if study.depths is None:
         values, weights = study.logs.values[:, columns], None
     else:
-        values, weights = voom(study.reads(slice(None))[:, columns], study.depths[used], first.matrix[used])
+        values, weights = voom(
+            lambda rows: study.reads(rows)[:, columns],
+            len(study.logs.genes),
+            study.depths[used],
+            first.matrix[used],
+        )
     outcomes, parts = {}, []
     for model in plan.models:
         if model.tests:

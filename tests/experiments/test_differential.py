@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import geneweft as gw
+
+CROSSED = {"genotype": np.repeat(["WT", "KO"], 6), "drug": np.tile(np.repeat(["DMSO", "dex"], 3), 2)}
+ONLY_BOTH = np.repeat([0, 0, 0, 2], 3)
+
+
+def test_two_factors_give_simple_contrasts_and_their_interaction(planted):
+    data = planted(CROSSED, ONLY_BOTH)
+    result = gw.differential(data, condition=["genotype", "drug"])
+    means = data.to_frame().T.groupby(np.repeat(range(4), 3)).mean()
+    expected = {
+        "dex vs DMSO in WT": [-1, 1, 0, 0],
+        "KO vs WT in dex": [0, -1, 0, 1],
+        "genotype:drug": [1, -1, -1, 1],
+    }
+    for test, weights in expected.items():
+        np.testing.assert_allclose(result.log2_fold_change[test], weights @ means, atol=1e-9)
+    assert (result.fdr["genotype:drug"].iloc[:40] < 0.05).all()
+    assert (result.fdr["dex vs DMSO in WT"] < 0.05).sum() <= 1
+    assert result.table.columns[:6].tolist() == ["id", "test", "log2_fold_change", "statistic", "p", "fdr"]
+
+
+def test_a_contrast_is_averaged_over_the_other_factor_by_roles_and_by_formula(planted):
+    data = planted(CROSSED, ONLY_BOTH)
+    roles = gw.differential(data, condition=["genotype", "drug"], contrast=("drug", "dmso", "dex"))
+    formula = gw.differential(data, design="~ genotype * drug", contrast=("drug", "DMSO", "dex"))
+    assert roles.tests == ["DMSO vs dex", "DMSO vs dex in WT", "DMSO vs dex in KO"]
+    pd.testing.assert_frame_equal(roles["DMSO vs dex"], formula["DMSO vs dex"])
+    assert roles.log2_fold_change["DMSO vs dex"].iloc[:40].between(-2.5, -0.5).all()
+
+
+def test_a_covariate_takes_up_what_it_explains(planted):
+    age = np.array([20, 30, 35, 45, 25, 40, 50, 60, 70, 55])
+    data = planted({"status": np.repeat(["healthy", "ill"], 5), "age": age}, age / 10)
+    assert len(gw.differential(data, condition=["status"], covariate=["age"]).responding) <= 1
+    assert (gw.differential(data, design="~ status + age").fdr["age"].iloc[:40] < 0.05).all()
+
+
+def test_donors_within_conditions_are_the_replicates_of_those_conditions(planted):
+    donors = np.repeat(range(6), 4)
+    sheet = {"disease": np.where(donors < 3, "healthy", "ill"), "donor": [f"d{n}" for n in donors]}
+    data = planted(sheet, 3.0 * (donors >= 3), n_genes=2000)
+    own = np.random.default_rng(1).normal(0, 0.5, (2000, 6))[:, donors]
+    data = gw.Expression(data.values + own, data.genes, data.samples, sample_info=data.sample_info)
+    p = gw.differential(data, condition=["disease"], block=["donor"], batch=["none"]).p["ill vs healthy"]
+    assert (p.iloc[:40] < 0.01).all()
+    assert (p.iloc[40:] < 0.05).mean() == pytest.approx(0.05, abs=0.02)
+
+
+def test_one_control_for_several_drugs_and_doses_is_compared_with_each(planted):
+    sheet = {"drug": np.repeat(["DMSO", "A", "A", "B", "B"], 2), "dose": np.repeat([0, 1, 10, 1, 10], 2)}
+    result = gw.differential(planted(sheet, np.repeat([0, 2, 2, 0, 0], 2)), condition=["drug", "dose"])
+    called = result.summary.set_index("test")["called"]
+    assert called["A, dose 1 vs DMSO, dose 0"] >= 40
+    assert called["B, dose 10 vs DMSO, dose 0"] <= 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"condition": ["drug"], "batch": ["day"]},
+        {"condition": ["drug"], "block": ["day"]},
+        {"design": "~ day + drug"},
+    ],
+)
+@pytest.mark.filterwarnings("ignore::geneweft.GeneweftWarning")
+def test_a_confounded_design_is_refused_by_name(planted, options):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3), "day": np.repeat(["Monday", "Friday"], 3)})
+    with pytest.raises(gw.GeneweftError, match="drug is confounded with day"):
+        gw.differential(data, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"design": "~ genotype + dose"}, "no column 'dose'"),
+        ({"design": "~ genotype + (1 | drug)"}, "cannot be read"),
+        ({"design": "~ ns(drug, 3)"}, "needs numbers"),
+        ({"contrast": ("drug", "dex", "water")}, "no level water. Its levels are DMSO, dex"),
+        ({"contrast": ("drug", "dex", "dex")}, "two different levels"),
+        ({"max_fdr": 5}, "between 0 and 1"),
+    ],
+)
+def test_bad_options_are_explained(planted, options, message):
+    with pytest.raises(gw.GeneweftError, match=message):
+        gw.differential(planted(CROSSED), **options)
+
+
+def test_a_formula_is_never_run(planted, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(gw.GeneweftError, match="takes columns"):
+        gw.differential(planted(CROSSED), design="~ drug + open('ran', 'w')")
+    assert not list(tmp_path.iterdir())
+
+
+def test_conditions_without_replicates_are_refused(planted):
+    with pytest.raises(gw.GeneweftError, match="Tests need replicates"):
+        gw.differential(planted({"tissue": ["liver", "lung", "skin"]}), condition=["tissue"])
+
+
+def test_the_command_saves_tests_symbols_and_gene_sets(planted, command, tmp_path):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 1], 3))
+    frame = data.to_frame()
+    frame.insert(0, "symbol", [f"Gene{i}" for i in range(len(frame))])
+    frame.to_csv(tmp_path / "logs.csv", index_label="id")
+    data.sample_info.to_csv(tmp_path / "sheet.csv", index_label="sample")
+    sets = {"planted": frame["symbol"].iloc[:40], "other": frame["symbol"].iloc[100:400]}
+    (tmp_path / "sets.gmt").write_text(
+        "".join("\t".join([n, "na", *genes]) + "\n" for n, genes in sets.items())
+    )
+    inputs = [
+        tmp_path / "logs.csv",
+        "--samples",
+        tmp_path / "sheet.csv",
+        "--gene-sets",
+        tmp_path / "sets.gmt",
+    ]
+    command("differential", *inputs, "--contrast", "drug", "dex", "DMSO", "-o", tmp_path / "out")
+    table = pd.read_csv(tmp_path / "out/differential.tsv", sep="\t")
+    assert set(table["symbol"].iloc[:40]) == set(sets["planted"])
+    best = pd.read_csv(tmp_path / "out/contrast_gsea.tsv", sep="\t").iloc[0]
+    assert (best["test"], best["name"], best["nes"] > 2) == ("dex vs DMSO", "planted", True)
+    loaded = gw.load(tmp_path / "out")
+    assert isinstance(loaded, gw.Differential)
+    np.testing.assert_allclose(loaded.table["p"], table["p"], rtol=1e-5)
+    assert (tmp_path / "out/volcano.png").exists()

@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import geneweft as gw
+from benchmarks.quality import experiments
+
+COURSE = {"strain": np.repeat(["wt", "mut"], 10), "minute": np.tile(np.repeat([0, 15, 30, 60, 120], 2), 2)}
+
+
+def names_of(found, n_courses):
+    return [
+        found.names[found.labels.iloc[40 * place : 40 * place + 40].mode()[0]] for place in range(n_courses)
+    ]
+
+
+def test_airway_gives_up_and_down_within_cell_lines(airway):
+    found = gw.response_patterns(airway)
+    assert sorted(found.names.values()) == ["down with dex", "up with dex"]
+    assert found.sizes.sum() == pytest.approx(5037, abs=10)
+    zbtb16_fkbp5_dusp1 = found.labels[["ENSG00000109906", "ENSG00000096060", "ENSG00000120129"]]
+    assert set(zbtb16_fkbp5_dusp1.map(found.names)) == {"up with dex"}
+    assert found.table["stability"].min() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "patterns", "share"),
+    [("fission", ("strain", "minute"), 6, 0.65), ("liver_circadian", ("diet", "zt_hours"), 5, 0.6)],
+)
+def test_patterns_of_two_replicates_hold_in_the_third(shared, name, columns, patterns, share):
+    scores = experiments.held_out(name, *columns)
+    assert scores["patterns"].min() >= patterns
+    assert scores["held"].min() >= share
+
+
+@pytest.mark.parametrize("name", experiments.SETTINGS)
+def test_planted_patterns_come_back(name):
+    scores = experiments.recovery(experiments.SETTINGS[name], seed=1)
+    assert scores["ari"] >= 0.9
+    assert scores["unchanged"] <= 0.1
+    assert scores["recalled"] >= 0.5
+
+
+def test_noise_gives_no_pattern():
+    assert sum(experiments.has_false_pattern(setting, 2) for setting in experiments.SETTINGS.values()) <= 1
+
+
+def test_pure_noise_with_a_replicate_column_is_said_not_to_respond(shared, command, tmp_path):
+    faults = shared / "data/faults"
+    said = command(
+        "run", faults / "null33.csv.gz", "--samples", faults / "null33.rep.csv", "-o", tmp_path / "out"
+    )
+    assert "No gene responds" in said.out + said.err
+    assert gw.load(tmp_path / "out").gene_clusters.n_clusters == 0
+
+
+def test_the_names_of_the_samples_give_the_groups(shared, tmp_path):
+    result = gw.run(gw.read(shared / "data/faults/de33.csv.gz"))
+    assert sorted(result.gene_clusters.names.values()) == ["down in trt", "up in trt"]
+    assert result.gene_clusters.sizes.sum() == pytest.approx(316, rel=0.15)
+    result.save(tmp_path / "out")
+    loaded = gw.load(tmp_path / "out").gene_clusters
+    assert isinstance(loaded, gw.ResponsePatterns)
+    assert [panel.title for panel in loaded.charts()[0].panels] == [
+        panel.title for panel in result.gene_clusters.charts()[0].panels
+    ]
+
+
+def test_time_courses_are_named_and_overlaid_on_true_time(planted):
+    courses = {
+        "peaks at 30 min in both strains": [0, 0.5, 2, 0.5, 0] * 2,
+        "falls by 15 min and stays down in both strains": [0, -2, -2, -2, -2] * 2,
+        "dips at 60 min in wt only": [0, 0, 0, -2, 0] + [-0.4] * 5,
+        "up in mut throughout": [0] * 5 + [2] * 5,
+    }
+    found = gw.response_patterns(planted(COURSE, *np.repeat(list(courses.values()), 2, axis=1)))
+    assert names_of(found, 4) == list(courses)
+    lines = next(layer for layer in found.charts()[0].panels[0].layers if layer.mark == "lines").data
+    assert lines.groupby("group")["x"].agg(list).to_dict() == dict.fromkeys(
+        ["wt", "mut"], pytest.approx([0, 15, 30, 60, 120])
+    )
+
+
+def test_two_factors_are_named_by_what_matters(planted):
+    sheet = {"genotype": np.repeat(["WT", "KO"], 6), "LPS": np.tile(np.repeat(["no", "yes"], 3), 2)}
+    courses = {"up with LPS": [0, 2, 0, 2], "down in KO": [2, 2, 0, 0], "up in KO LPS yes": [0, 0, 0, 2]}
+    data = planted(sheet, *np.repeat(list(courses.values()), 3, axis=1))
+    assert names_of(gw.response_patterns(data, condition=["genotype", "LPS"]), 3) == list(courses)
+
+
+def test_given_genes_are_clustered_whether_or_not_they_respond(planted):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 2], 3), np.repeat([2, 0], 3))
+    genes = [*data.genes[30:50], "G599"]
+    found = gw.response_patterns(data, genes=genes)
+    assert found.ids[found.labels > 0].str.lower().tolist() == [gene.lower() for gene in genes]
+    assert len(found.labels) == 600
+    with pytest.raises(gw.GeneweftError, match="None of the genes given"):
+        gw.response_patterns(data, genes=["TP53"])
+
+
+def test_gaps_and_the_order_of_rows_and_columns_change_nothing(planted):
+    data = planted(COURSE, *np.repeat([[0, 1, 2, 1, 0] * 2, [0, 0, 0, 1, 2] * 2], 2, axis=1))
+    random = np.random.default_rng(0)
+    values = np.where(random.random(data.shape) < 0.1, np.nan, data.values)
+    data = gw.Expression(values, data.genes, data.samples, sample_info=data.sample_info, scale="log")
+    found = gw.response_patterns(data)
+    assert found.n_clusters == 2
+    assert (found.labels.iloc[:80] > 0).mean() > 0.95
+    shuffled = data.take(random.permutation(600)).T.take(random.permutation(20)).T
+    again = gw.response_patterns(shuffled).to_frame().sort_values("id", ignore_index=True)
+    pd.testing.assert_frame_equal(again, found.to_frame(), atol=1e-5)
