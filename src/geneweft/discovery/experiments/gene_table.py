@@ -177,5 +177,5 @@ class Differential(Section):
         return [*gene_charts(self), *set_charts(self.gsea)]
 
     def __repr__(self) -> str:
-        shown = self.summary.astype(object).fillna("").to_string(index=False, max_rows=20)
+        shown = self.summary.astype("string").fillna("").to_string(index=False, max_rows=20)
         return f"Differential, at FDR {self.max_fdr:g}:\n{shown}"

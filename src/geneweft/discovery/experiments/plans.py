@@ -134,9 +134,10 @@ def _questions(layout: Layout, contrast: Contrast | None, smooth: bool) -> Tests
     for first, second in combinations(range(len(layout.factors)), 2):
         if len(rows := _interaction(layout, first, second)):
             tests[f"{layout.factors[first].name}:{layout.factors[second].name}"] = rows
-    # In an incomplete cross, as with one control for drugs and doses, some groups meet no earlier one.
-    for group in range(1, len(means)):
-        if ((layout.groups[:group] != layout.groups[group]).sum(axis=1) > 1).all():
+    # In an incomplete cross, as with one control for drugs and doses, all are compared with the first group.
+    beside_first = layout.groups[(layout.groups != layout.groups[0]).sum(axis=1) < 2]
+    for group, levels in enumerate(layout.groups):
+        if not (beside_first == levels).any(axis=0).all():
             pairs[f"{layout.name(group)} vs {layout.name(0)}"] = means[[group]] - means[0]
     if len(means) == 2:
         return pairs
