@@ -4,9 +4,7 @@ import pytest
 from scipy.stats import norm, rankdata
 
 import geneweft as gw
-from geneweft.classification.cohorts import common_scale
-from geneweft.classification.signatures import Moments
-from geneweft.model.expression import as_expression
+from geneweft.classification.cohorts import rescaled
 
 
 def cohort(seed, classes="abc", n_each=8, n_genes=400):
@@ -44,13 +42,70 @@ def test_normal_scores_share_ties_and_skip_gaps():
     values = cohort(1)[0].round(1).mask(np.random.default_rng(0).random((400, 24)) < 0.1).sort_index()
     ranks = rankdata(values, axis=0, nan_policy="omit")
     expected = norm.ppf(ranks / (values.count().to_numpy() + 1))
-    np.testing.assert_allclose(common_scale(as_expression(values), None, None)[1].T, expected)
+    np.testing.assert_allclose(rescaled(values.to_numpy(), "ranks").T, expected)
 
 
-def test_pooled_moments_are_those_of_all_the_samples():
-    frame = cohort(1)[0].T.mask(np.random.default_rng(0).random((24, 400)) < 0.3)
-    pooled = Moments.pooled([Moments.of(part) for part in np.split(frame.to_numpy(), [2, 10])])
-    np.testing.assert_allclose([pooled.means, pooled.deviations], [frame.mean(), frame.std()])
+def test_each_of_three_classes_is_voted_on_against_the_rest():
+    data, labels = cohort(1)
+    data = data.mask(np.random.default_rng(0).random(data.shape) < 0.05)
+    own, rest = data.loc[:, labels == "b"], data.loc[:, labels != "b"]
+    signal = (own.mean(axis=1) - rest.mean(axis=1)) / (own.std(axis=1) + rest.std(axis=1))
+    weights = gw.classify_samples(data, labels, method="voting", scaling="none").genes.query("name == 'b'")
+    np.testing.assert_allclose(weights["weight"], signal[weights["id"]])
+
+
+def patients(seed=0, n_genes=300):
+    """Three samples of each of 12 patients, whose classes mean nothing."""
+    rng = np.random.default_rng(seed)
+    values = np.repeat(rng.normal(size=(n_genes, 12)), 3, axis=1) + rng.normal(0, 0.5, (n_genes, 36))
+    return values, np.repeat(np.arange(12), 3), np.repeat(list("AB" * 6), 3)
+
+
+@pytest.mark.parametrize("told_by", ["Donor ID", "who", "option", "names", "values"])
+def test_a_patients_samples_stay_in_one_fold(told_by):
+    values, who, classes = patients(n_genes=300 if told_by == "values" else 150)
+    names = [f"Pt{n}_rep{i % 3}" if told_by == "names" else f"GSM{7 * i + 1000}" for i, n in enumerate(who)]
+    sheet = pd.DataFrame({"class": classes})
+    if told_by not in ("names", "values"):
+        sheet[told_by] = who * 1.5 if told_by == "option" else [f"X{n}" for n in who]
+    data = gw.Expression(values, range(len(values)), names, sample_info=sheet)
+    result = gw.classify_samples(data, "class", block=["OPTION"] * (told_by == "option"))
+    assert (result.cross_validation.groupby(who)["fold"].nunique() == 1).all()
+    assert result.accuracy < 0.8
+    assert gw.classify_samples(data, "class", block="none").accuracy > 0.9
+
+
+def test_pairs_stay_together_and_lines_may_be_the_classes():
+    data, labels = cohort(1, "ab")
+    sheet = pd.DataFrame({"patient": [f"P{n % 8}" for n in range(16)], "cell line": labels.to_numpy()})
+    data = gw.Expression(data, data.index, data.columns, sample_info=sheet)
+    result = gw.classify_samples(data, labels)
+    assert result.cross_validation["fold"][:8].tolist() == result.cross_validation["fold"][8:].tolist()
+    assert result.accuracy == 1
+    with pytest.raises(gw.GeneweftError, match="none can be held out"):
+        gw.classify_samples(data, labels, block="cell line")
+
+
+def test_genes_match_across_letter_case_versions_and_kinds_of_identifier():
+    (data, labels), (new, actual) = cohort(1), cohort(2)
+    probes = new.assign(Symbol=new.index).set_axis([f"{n}_at" for n in range(400)])
+    for renamed in (new.rename(str.upper), probes):
+        assert gw.classify_samples(data, labels, renamed).predictions["call"].tolist() == actual.tolist()
+
+
+def test_a_stored_classifier_calls_later_samples(tmp_path):
+    training, (new, actual) = cohort(1), cohort(2)
+    gw.classify_samples(*training).save(tmp_path, figures=[])
+    stored = gw.load(tmp_path)
+    pd.testing.assert_frame_equal(
+        stored.predict(new).predictions, gw.classify_samples(*training, new).predictions
+    )
+    # A panel of the signature and the best expressed genes has other ranks than the whole.
+    panel = new[(np.arange(400) < 45) | (new.mean(axis=1) > 9)]
+    with pytest.warns(gw.GeneweftWarning, match="of 400 genes"):
+        calls = stored.predict(panel).predictions
+    assert calls["predicted"].tolist() == actual.tolist()
+    assert "unlike the training samples" not in set(calls["reason"])
 
 
 def test_voting_is_golubs():

@@ -108,7 +108,76 @@ def test_tango_finds_the_same_minima_as_brute_force(sizes):
         dealt = random_stream(5, draw).permutation(120)[: len(labels)]
         overlaps = terms[:, dealt].astype(int) @ (labels[:, None] == np.arange(len(sizes)))
         expected.append(log_upper_tail(overlaps, 120, terms.sum(axis=1)[:, None], sizes).min())
-    np.testing.assert_allclose(best_random_log_p(sparse.csr_array(terms), sizes, 30, 5), np.sort(expected))
+    best = best_random_log_p(sparse.csr_array(terms), np.zeros(120, np.int8), sizes[:, None], 30, 5)
+    np.testing.assert_allclose(best, np.sort(expected))
+
+
+def test_draws_within_bands_find_the_same_minima_as_brute_force():
+    bands = np.repeat(np.arange(3, dtype=np.int8), 40)
+    terms = np.random.default_rng(1).random((700, 120)) < np.outer(np.linspace(0.02, 0.2, 700), bands + 1)
+    terms, counts = terms[terms.any(axis=1)], np.array([[8, 2, 0], [1, 4, 20]])
+    expected_overlaps = terms @ counts.T[bands] / 40
+    sizes = terms.sum(axis=1)[:, None], counts.sum(axis=1)
+    among = np.rint(sizes[0] * sizes[1] / np.where(expected_overlaps > 0, expected_overlaps, 1e-3))
+    expected = []
+    for draw in range(30):
+        genes, labels = random_stream(5, draw).permutation(120), np.full(120, -1)
+        for band in range(3):
+            labels[genes[bands[genes] == band][: counts[:, band].sum()]] = np.repeat([0, 1], counts[:, band])
+        overlaps = terms.astype(int) @ (labels[:, None] == np.arange(2))
+        expected.append(stats.hypergeom.logsf(overlaps - 1, among, *sizes).min())
+    best = best_random_log_p(sparse.csr_array(terms), bands, counts, 30, 5)
+    np.testing.assert_allclose(best, np.sort(expected), rtol=2e-2)
+
+
+@pytest.fixture(scope="module")
+def graded():
+    """3,000 genes of rising expression, and 80 terms that favour the well expressed ones."""
+    rng, genes = np.random.default_rng(0), np.array([f"g{i}" for i in range(3000)])
+    levels = np.linspace(0, 12, 3000)
+    sets = {
+        f"t{i}": rng.choice(genes, 20 + 5 * i, replace=False, p=levels**2 / (levels**2).sum())
+        for i in range(80)
+    }
+    return pd.DataFrame(levels[:, None] + rng.normal(0, 0.2, (3000, 4)), genes), sets
+
+
+def test_well_expressed_genes_are_not_enriched_for_being_so(graded):
+    data, sets = graded
+    lists = [np.random.default_rng(seed).choice(data.index[1900:], 200, replace=False) for seed in range(20)]
+    found = [len(gw.enrich(genes, sets, background=data, n_draws=199).significant) for genes in lists]
+    assert np.count_nonzero(found) <= 3
+    for blind in ({"background": data, "by_expression": False}, {"background": data.index}):
+        assert len(gw.enrich(lists[0], sets, **blind).significant) > 20
+
+
+def test_a_true_term_stands_out_among_well_expressed_genes(graded):
+    data, sets = graded
+    result = gw.enrich([*sets["t4"][:20], *data.index[2000::7]], sets, background=data)
+    assert result.significant["term"].tolist() == ["t4"]
+    assert result.n_background == 3000
+    counts = np.rint(2**data)
+    assert gw.enrich(sets["t4"], {"t4": sets["t4"]}, background=counts).n_background == 3000
+
+
+def test_the_means_of_log_ratios_are_no_levels_of_expression(graded):
+    data, sets = graded
+    ratios = (data - 6) / 4
+    for background in (ratios, 2**ratios * np.exp(np.random.default_rng(0).normal(0, 0.2, ratios.shape))):
+        assert not gw.enrich(sets["t4"], sets, background=background).parameters["by_expression"]
+
+
+def test_airways_better_expressed_half_has_no_terms_by_chance(shared):
+    folder = shared / "data"
+    data = gw.prepare(gw.read(folder / "rnaseq/airway_rawcounts.csv"))
+    sets = gw.read_annotation(
+        gene_sets=folder / "gsea/c2.curated.old.gmt", id_map=folder / "rnaseq/human_ids.tsv.gz"
+    )
+    means = data.to_frame().mean(axis=1)
+    drawn = means[means > means.median()].sample(1500, random_state=0).index
+    labels = pd.Series(np.arange(1500) % 5 + 1, drawn)
+    assert gw.enrich(labels, sets, background=data).significant.empty
+    assert len(gw.enrich(labels, sets, background=data, by_expression=False).significant)
 
 
 def test_tango_calls_one_random_clustering_in_twenty():
@@ -122,7 +191,13 @@ def test_tango_calls_one_random_clustering_in_twenty():
     best = np.array(
         [by_size[terms @ rng.permutation(members), term_sizes, range(4)].min() for _ in range(1500)]
     )
-    assert 0.035 < np.mean(tango_p(best, best_random_log_p(terms, sizes, 4000, 0)) <= 0.05) < 0.065
+    assert (
+        0.035
+        < np.mean(
+            tango_p(best, best_random_log_p(terms, np.zeros(800, np.int8), sizes[:, None], 4000, 0)) <= 0.05
+        )
+        < 0.065
+    )
 
 
 def test_redundant_terms_fold_and_independent_ones_stay():

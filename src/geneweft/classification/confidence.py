@@ -1,9 +1,13 @@
 """How far a sample's class can be trusted."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from .signatures import Moments, Signature
+from ..stats.moments import group_moments
+from .signatures import Signature, damped
 
 _SLOPES = np.append(0, np.geomspace(0.01, 100, 400))
 _MOST_NOVELTY = 3
@@ -26,17 +30,29 @@ def confidences(scores: np.ndarray, slope: float) -> np.ndarray:
     return softmax(slope * scores, axis=1).max(axis=1)
 
 
-def objections(training: np.ndarray, new: np.ndarray, signatures: list[Signature]) -> np.ndarray:
-    """Why each new sample should get no call whatever its score, or ""."""
-    moments = Moments.of(training)
-    scales = (moments.deviations + np.median(moments.deviations)).clip(min=1e-9)
+class Familiar(NamedTuple):
+    """Each gene's mean and SD in training, and how far from them a sample may lie."""
 
-    def novelty(values: np.ndarray) -> np.ndarray:
-        distances = np.abs(values - moments.means) / scales
+    means: np.ndarray
+    deviations: np.ndarray
+    limit: float = np.inf
+
+    @classmethod
+    def of(cls, training: np.ndarray) -> "Familiar":
+        moments = group_moments(training.T, np.zeros(len(training), dtype=np.int64))
+        familiar = cls(np.nan_to_num(moments.grand_means), np.sqrt(np.nan_to_num(moments.pooled_variances)))
+        usual = familiar.novelty(training)
+        return familiar._replace(limit=float(max(_MOST_NOVELTY * np.median(usual), 1.5 * usual.max())))
+
+    def novelty(self, values: np.ndarray) -> np.ndarray:
+        distances = np.abs(values - self.means) / damped(self.deviations)
         return np.nansum(distances, axis=1) / (~np.isnan(distances)).sum(axis=1).clip(min=1)
 
-    usual, used = novelty(training), np.unique(np.concatenate([signature.genes for signature in signatures]))
+
+def objections(familiar: Familiar, new: np.ndarray, signatures: Sequence[Signature]) -> np.ndarray:
+    """Why each new sample should get no call whatever its score, or ""."""
+    used = np.unique(np.concatenate([signature.genes for signature in signatures]))
     reasons = np.full(len(new), "", dtype=object)
-    reasons[novelty(new) > max(_MOST_NOVELTY * np.median(usual), 1.5 * usual.max())] = UNLIKE
+    reasons[familiar.novelty(new) > familiar.limit] = UNLIKE
     reasons[np.isnan(new[:, used]).mean(axis=1) > 0.5] = "too many missing values"
     return reasons

@@ -11,6 +11,16 @@ def stratified_folds(classes: np.ndarray, shuffled: np.ndarray, n_folds: int) ->
     return folds
 
 
+def folds_by_patient(
+    classes: np.ndarray, patients: np.ndarray, shuffled: np.ndarray, n_folds: int
+) -> np.ndarray:
+    """Deal out whole patients, each under its rarest class; or one to a fold, lest a fold take a whole class."""
+    rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
+    rarest = classes[pd.Series(rarity[classes]).groupby(patients).idxmin()]
+    folds = stratified_folds(rarest, shuffled, n_folds)[patients]
+    return folds if pd.Series(folds).groupby(classes).nunique().min() > 1 else patients
+
+
 def performance(sizes: np.ndarray, true_calls: np.ndarray, false_calls: np.ndarray) -> pd.DataFrame:
     """A row for each class. The precision of a class that is never called is missing."""
     table = pd.DataFrame({"size": sizes, "tp": true_calls, "fp": false_calls, "fn": sizes - true_calls})

@@ -1,7 +1,6 @@
 """Learn functional classes of genes from expression, and propose new members."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..distance.usable import require_usable
 from ..model.expression import Data, as_expression
 from ..model.gene_sets import GeneSets, Sets, as_gene_sets
 from ..model.partition import Partition
-from ..runtime.errors import GeneweftError, check_choice, check_count, counted, some_of
+from ..runtime.errors import GeneweftError, check_choice, check_count, some_of
 from ..runtime.messages import note
 from ..runtime.parallel import run_tasks, spans
 from ..runtime.seeds import random_stream
@@ -23,6 +22,7 @@ from ..stats.hypergeometric import upper_tail
 from .folds import performance
 from .held_out_genes import Problem, Trial, cross_validate
 from .kernels import Kernel, kernel_matrix
+from .proposals import GeneFunctions
 
 FunctionMethod = Literal["svm", "neighbours"]
 Profile = Literal["pearson", "uncentred"]
@@ -30,47 +30,6 @@ Profile = Literal["pearson", "uncentred"]
 _LEVEL = 0.05
 _LARGEST_SET = 500
 _CLASSES_PER_TASK = 4
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class GeneFunctions:
-    """How well each class can be learned, and the genes proposed for those that can.
-
-    Attributes
-    ----------
-    table
-        A row for each class, all from held-out genes: `term`, `name`, `size`, `tp`, `fp`, `fn`, `precision`,
-        `recall`, `savings` (2 tp - fp), `neighbour_savings` (the same by guilt by association),
-        `average_precision`, `accuracy` beside the `baseline_accuracy` of calling no gene, `p_corrected`
-        and `learnable`.
-    candidates
-        For each learnable `term`, its best non-members: `rank`, `id`, `score`, `called` (the score is above
-        0), `precision` (the share of members among all genes that score as high), and whether the gene is
-        `annotated` to any other class.
-    """
-
-    table: pd.DataFrame
-    candidates: pd.DataFrame
-
-    @property
-    def summary(self) -> str:
-        learned, classes = self.table[self.table["learnable"]], counted(len(self.table), "class", "classes")
-        if learned.empty:
-            return f"Of {classes}, none can be learned from these data."
-        best = learned.iloc[0]
-        name = f"class {best['name']}" if best["name"].isdigit() else best["name"]
-        return (
-            f"{len(learned):,} of {classes} can be learned; {name} saves most, with precision "
-            f"{best['precision']:.0%} and recall {best['recall']:.0%} on held-out genes. "
-            f"Proposed: {counted(self.candidates['called'].sum(), 'new membership')}."
-        )
-
-    def __repr__(self) -> str:
-        shown = self.table[
-            ["name", "size", "precision", "recall", "savings", "neighbour_savings", "learnable"]
-        ]
-        rows = shown.head(15).to_string(index=False, float_format="{:.2f}".format, max_colwidth=50)
-        return f"GeneFunctions: {self.summary}\n{rows}"
 
 
 def classify_genes(
@@ -178,7 +137,11 @@ def classify_genes(
     table = _table(sets.take(chosen), sizes[chosen], trials, n_genes)
     table = table.sort_values(["savings", "average_precision"], ascending=False, kind="stable")
     candidates = _candidates(table[table["learnable"]], trials, match.ids, match.annotated)
-    return GeneFunctions(table.reset_index(drop=True), candidates)
+    options = {"method": method, "kernel": kernel, "metric": metric, "n_folds": n_folds, "seed": seed}
+    notes = (*expression.notes, *sets.notes, match.summary)
+    return GeneFunctions(
+        table.reset_index(drop=True), candidates, expression.dropped, notes, options, sets.sources
+    )
 
 
 def _chosen(

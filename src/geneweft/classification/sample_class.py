@@ -1,79 +1,32 @@
 """Learn classes of samples, such as tumour types, and call them in a new cohort."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..model.classes import NO_CALL, class_name, sample_classes
+from ..model.alignment import align_genes, gene_names_of
+from ..model.classes import class_names
 from ..model.expression import Data, Expression, as_expression
+from ..model.gene_names import plain_names
 from ..model.identifiers import id_order
 from ..model.partition import Partition
 from ..model.sample_groups import PerSample
-from ..runtime.errors import GeneweftError, check_choice, check_count, counted, some_of, warn
+from ..runtime.errors import GeneweftError, check_choice, check_count, some_of, warn
+from ..runtime.messages import note
 from ..runtime.parallel import run_tasks
 from ..runtime.seeds import random_stream
-from .cohorts import Scaling, common_scale
-from .confidence import UNLIKE, confidences, fit_slope, objections
-from .folds import performance, stratified_folds
+from .calls import SampleClasses
+from .classifier import Classifier, fewest_shared
+from .cohorts import Scaling, chosen_scaling, rescaled
+from .confidence import Familiar, fit_slope
+from .folds import folds_by_patient, performance
+from .patients import find_patients
 from .signatures import SampleMethod, Signature, class_scores, fit_signatures
 
 _SMALLEST_CLASS = 3
-_LEAST_STRENGTH = 0.3
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SampleClasses:
-    """The calls on new samples, and how well such calls did in cross-validation.
-
-    Attributes
-    ----------
-    predictions
-        A row for each new or unlabelled sample, in order: `id`, `call` (a class, or "no call"), `predicted`
-        (the best class, however doubtful), `score`, `confidence`, the `reason` for no call, and the `actual`
-        class where it was given.
-    cross_validation
-        The same for each training sample, from the fold that left it out.
-    table
-        For each class (`name`), from the cross-validation's `predicted`: `size`, `tp`, `fp`, `fn`,
-        `precision` and `recall`.
-    genes
-        The `weight` of each gene (`id`) in the rule for each class (`name`).
-    """
-
-    predictions: pd.DataFrame
-    cross_validation: pd.DataFrame
-    table: pd.DataFrame
-    genes: pd.DataFrame
-
-    @property
-    def accuracy(self) -> float:
-        """The share of held-out training samples whose best class is right."""
-        return float(self.table["tp"].sum() / self.table["size"].sum())
-
-    @property
-    def baseline_accuracy(self) -> float:
-        """The accuracy of always naming the largest class."""
-        return float(self.table["size"].max() / self.table["size"].sum())
-
-    @property
-    def summary(self) -> str:
-        text = (
-            f"Cross-validation: accuracy {self.accuracy:.0%}, against {self.baseline_accuracy:.0%} for "
-            f"always naming the largest class; {_outcomes(self.cross_validation)}."
-        )
-        if len(self.predictions):
-            tally = self.predictions["call"].value_counts().sort_index()
-            listed = some_of([f"{name}: {count:,}" for name, count in tally.items()], 10)
-            text += f" Predicted {counted(len(self.predictions), 'sample')} ({listed})"
-            known = self.predictions[self.predictions["actual"] != ""]
-            text += f"; {_outcomes(known)}." if len(known) else "."
-        return text
-
-    def __repr__(self) -> str:
-        rows = self.table.to_string(index=False, float_format="{:.2f}".format)
-        return f"SampleClasses: {self.summary}\n{rows}"
 
 
 def classify_samples(
@@ -82,6 +35,7 @@ def classify_samples(
     new: Data | None = None,
     *,
     new_classes: PerSample | Partition | None = None,
+    block: Sequence[str] = (),
     method: SampleMethod = "svm",
     n_genes: int = 100,
     scaling: Scaling | None = None,
@@ -92,11 +46,12 @@ def classify_samples(
 ) -> SampleClasses:
     """Train on labelled samples, cross-validate, and predict a new cohort.
 
-    Give both cohorts as they were measured, genes as rows; genes are matched by identifier. Each class gets
+    Give both cohorts as they were measured, genes as rows; genes are matched by name. Each class gets
     a linear rule on the genes that best tell it from the rest, chosen and scaled anew in every fold. A
     missing value counts for neither side. Confidence is a probability fitted to the held-out scores, so a
     classifier that learned nothing makes hardly any calls. Nor is there a call for a sample that is far
     from all the training data, or lacks most of the genes. Time grows with genes x samples x folds.
+    The result's `predict` calls further cohorts, also after it was saved and loaded.
 
     Parameters
     ----------
@@ -108,6 +63,9 @@ def classify_samples(
         The cohort to predict.
     new_classes
         Its true classes, used only to count the right calls.
+    block
+        The sheet's column of patients, whose samples stay in one fold, or "none". By default it is found in
+        the sheet or the names; failing that, samples that are nearly the same stay together.
     method
         A linear support vector machine, or Golub's weighted voting, whose score is the prediction strength
         and must also reach his 0.3 for a call.
@@ -147,52 +105,65 @@ def classify_samples(
     if new is None and (new_classes is not None or centre_cohorts):
         raise GeneweftError("`new_classes` and `centre_cohorts` are about a new cohort, but none was given.")
     training, cohort = as_expression(data), None if new is None else as_expression(new)
-    actual, ids = _class_names(training, classes), training.samples
+    actual, ids = class_names(training, classes), training.samples
     names = _learnable(actual)
     order = id_order(ids, training.values.T)
     taught = order[np.isin(actual[order], names)]
     codes = names.get_indexer(actual[taught])
-    if cohort is not None:
-        actual, ids = np.append(actual, _class_names(cohort, new_classes)), ids.append(cohort.samples)
-    genes, values = common_scale(training, cohort, scaling)
-    if centre_cohorts:
-        for part in np.split(values, [len(training.samples)]):
-            part -= np.nansum(part, axis=0) / (~np.isnan(part)).sum(axis=0).clip(min=1)
+    genes, values = _usable_genes(training, cohort)
+    scaling = chosen_scaling(training, values, scaling)
+    values = rescaled(values, scaling)
     untaught, known = np.setdiff1d(np.arange(len(ids)), taught), values[taught]
 
+    patients, sentence = find_patients(training, taught, codes, known, block)
+    if sentence:
+        note(sentence)
+    folds = folds_by_patient(codes, patients, random_stream(seed).permutation(patients.max() + 1), n_folds)
     fit = partial(fit_signatures, method=method, n_genes=n_genes)
-    folds = stratified_folds(codes, random_stream(seed).permutation(len(codes)), n_folds)
     # No sample is in fold -1, so that one trains on all.
     *by_fold, final = run_tasks(_fit_without, (fit, known, codes, folds), [*np.unique(folds), -1], "Training")
     held_out = np.empty((len(taught), len(names)))
     for fold, signatures in enumerate(by_fold):
         held_out[folds == fold] = class_scores(signatures, known[folds == fold])
-    calls = partial(
-        _calls, names=names, slope=fit_slope(held_out, codes), least=min_confidence, method=method
-    )
-    reasons = objections(known, values[untaught], final)
-    if (unlike := reasons == UNLIKE).any():
-        warn(
-            f"No call for {counted(unlike.sum(), 'sample')} {UNLIKE}: {some_of(ids[untaught][unlike])}. "
-            "If the new cohort is from another platform, or only one was centred, set `centre_cohorts`."
-        )
+    slope = fit_slope(held_out, codes)
+    classifier = Classifier(genes, scaling, names, tuple(final), Familiar.of(known), slope, min_confidence)
+
     best, sizes = held_out.argmax(axis=1), np.bincount(codes)
     right, wrong = (np.bincount(best[mask], minlength=len(names)) for mask in (best == codes, best != codes))
-    back = np.argsort(taught)
-    return SampleClasses(
-        calls(ids[untaught], class_scores(final, values[untaught]), actual[untaught], reasons),
-        calls(
-            ids[taught[back]], held_out[back], actual[taught[back]], np.full(len(taught), "", dtype=object)
-        ),
+    tested = classifier.calls(ids[taught], held_out, actual[taught], np.full(len(taught), "", dtype=object))
+    result = SampleClasses(
+        classifier.predict(ids[untaught], values[untaught], actual[untaught]),
+        tested.assign(fold=folds + 1).iloc[np.argsort(taught)].reset_index(drop=True),
         pd.concat([pd.DataFrame({"name": names}), performance(sizes, right, wrong)], axis=1),
-        _weights(final, names, genes),
+        classifier.weights(),
+        classifier,
+        (sentence,) if sentence else (),
+        {"method": method, "n_genes": n_genes, "scaling": scaling, "n_folds": n_folds, "seed": seed},
     )
+    if cohort is None:
+        return result
+    applied = result.predict(cohort, new_classes=new_classes, centre_cohorts=centre_cohorts)
+    both = [calls for calls in (result.predictions, applied.predictions) if len(calls)]
+    return replace(applied, predictions=pd.concat(both, ignore_index=True))
 
 
-def _class_names(cohort: Expression, classes: PerSample | Partition | None) -> np.ndarray:
-    """Each sample's class as text, or ""."""
-    cells = [""] * len(cohort.samples) if classes is None else sample_classes(cohort, classes)
-    return np.array(list(map(class_name, cells)), dtype=object)
+def _usable_genes(training: Expression, cohort: Expression | None) -> tuple[pd.DataFrame, np.ndarray]:
+    """The names and values of the genes that vary, and that the new cohort has, sorted by identifier."""
+    ids = pd.Index(plain_names(training.genes), dtype=object)
+    genes, values = gene_names_of(training).set_axis(ids), pd.DataFrame(training.values, ids, copy=False)
+    if ids.has_duplicates:
+        note(f"Averaged the rows of repeated identifiers: {some_of(ids[ids.duplicated()].unique())}.")
+        values = values.groupby(level=0).mean()
+        genes = genes.iloc[id_order(ids, training.values)].groupby(level=0).head(1).loc[values.index]
+    usable = (values.max(axis=1) > values.min(axis=1)).to_numpy()
+    if not usable.any():
+        raise GeneweftError("No gene varies among the training samples.")
+    rows = np.flatnonzero(usable)[id_order(genes.index[usable])]
+    if cohort is not None:
+        shared = align_genes(genes.iloc[rows], cohort, fewest=fewest_shared(len(rows), cohort))
+        (warn if shared.found.mean() < 0.5 else note)(f"{shared.summary} Only those are used.")
+        rows = rows[shared.found]
+    return genes.iloc[rows], values.to_numpy()[rows]
 
 
 def _learnable(actual: np.ndarray) -> pd.Index:
@@ -210,43 +181,3 @@ def _learnable(actual: np.ndarray) -> pd.Index:
 def _fit_without(job: tuple, fold: int) -> list[Signature]:
     fit, values, classes, folds = job
     return list(fit(values[folds != fold], classes[folds != fold]))
-
-
-def _calls(
-    ids: pd.Index,
-    scores: np.ndarray,
-    actual: np.ndarray,
-    reasons: np.ndarray,
-    names: pd.Index,
-    slope: float,
-    least: float,
-    method: SampleMethod,
-) -> pd.DataFrame:
-    predicted, confidence = names.to_numpy(object)[scores.argmax(axis=1)], confidences(scores, slope)
-    reasons = np.where((reasons == "") & (confidence < least), "low confidence", reasons)
-    if method == "voting":
-        reasons[(reasons == "") & (scores.max(axis=1) < _LEAST_STRENGTH)] = "weak vote"
-    return pd.DataFrame(
-        {
-            "id": ids,
-            "call": np.where(reasons == "", predicted, NO_CALL),
-            "predicted": predicted,
-            "score": scores.max(axis=1),
-            "confidence": confidence,
-            "reason": reasons,
-            "actual": actual,
-        }
-    )
-
-
-def _weights(signatures: list[Signature], names: pd.Index, genes: pd.Index) -> pd.DataFrame:
-    tables = [
-        pd.DataFrame({"name": name, "id": genes[signature.genes], "weight": signature.weights})
-        for name, signature in zip(names, signatures, strict=True)
-    ]
-    return pd.concat(tables).sort_values(["name", "weight"], ascending=[True, False], ignore_index=True)
-
-
-def _outcomes(calls: pd.DataFrame) -> str:
-    right, none = (calls["call"] == calls["actual"]).sum(), (calls["call"] == NO_CALL).sum()
-    return f"{right:,} called right, {len(calls) - right - none:,} wrong and {none:,} not called"

@@ -8,27 +8,26 @@ from typing import Annotated, Any
 import pandas as pd
 from cyclopts import Parameter
 
-from ..classification.gene_function import GeneFunctions, classify_genes
-from ..classification.sample_class import SampleClasses, classify_samples
+from ..classification.calls import SampleClasses
+from ..classification.gene_function import classify_genes
+from ..classification.sample_class import classify_samples
 from ..classification.similar import similar_genes
 from ..distance.usable import set_aside_unusable
 from ..io.annotation.sources import read_annotation
 from ..io.reading import read
-from ..io.tables.sheets import write_table
-from ..model.classes import as_classes, class_name
+from ..model.classes import as_classes
 from ..model.expression import Axis, Expression
+from ..model.missing import cell_texts
 from ..model.partition import Partition
-from ..pipeline.folder import Draft, output_folder
+from ..model.section import PlainSection
+from ..pipeline.loading import load
 from ..preprocessing.automatic import prepare
 from ..runtime.errors import GeneweftError, some_of
-from ..runtime.messages import note
 from .known_classes import CLASSES_HELP, known_classes
 from .options import Options, OutputFolder, with_options
+from .results import saving_result
 
-_FILES = (
-    *("classes.tsv", "classes.png", "candidates.tsv", "set_aside.tsv", "similar_genes.tsv"),
-    *("predictions.tsv", "cross_validation.tsv", "signature.tsv"),
-)
+_FILES = ("classes.tsv", "candidates.tsv", "similar_genes.tsv", "predictions.tsv", "signature.tsv")
 # These describe one file, while the other options of reading suit both cohorts.
 _OF_ONE_FILE = ("samples", "sample_columns", "annotation_columns", "id_column", "worksheet")
 
@@ -45,7 +44,7 @@ def classify(
     /,
     *,
     output: OutputFolder,
-    classes: Annotated[str | None, Parameter(alias="--clusters", help=CLASSES_HELP)] = None,
+    classes: Annotated[str | None, Parameter(alias=["--clusters", "--condition"], help=CLASSES_HELP)] = None,
     axis: Axis | None = None,
     new: Path | None = None,
     new_classes: str | None = None,
@@ -61,12 +60,14 @@ def classify(
 
     Sample class: `geneweft classify train.gct --classes train.cls --new test.gct -o calls`
 
+    Later samples: `geneweft classify calls --new later.gct -o later_calls`
+
     Similar genes: `geneweft classify yeast.tsv --like YBL002W -o similar`
 
     Parameters
     ----------
     data
-        The expression matrix, or a result folder.
+        The expression matrix, or a result folder. With --new, also the folder of an earlier `classify`.
     axis
         Whether the classes are of genes or of samples, where they could be of either.
     new
@@ -79,82 +80,66 @@ def classify(
     if new_classes is not None and new is None:
         raise GeneweftError("--new-classes needs --new, the cohort that they belong to.")
     axis = axis or ("samples" if new else None)
-    with output_folder(output, "classify.json", _FILES) as out:
+    with saving_result(output, _FILES) as save:
+        if new and classes is None and (trained := _stored_classifier(data)) is not None:
+            _refuse_others("a stored classifier", trained.predict, learning, annotation | preparing_genes)
+            cohort, truth = _new_cohort(new, new_classes, reading)
+            save(trained.predict(cohort, new_classes=truth, **learning))
+            return
         table = read(data, **reading)
-        out.record["options"] = learning | annotation | preparing_genes | reading | {"like": like}
-        out.record_inputs([*table.sources, classes, new, new_classes])
         if like:
             _refuse_others("--like", similar_genes, learning, annotation | {"classes": classes, "new": new})
-            similar = similar_genes(_prepared(table, preparing_genes, "euclidean", out), like, **learning)
-            write_table(similar, out / "similar_genes.tsv")
-            note(f"Most like {some_of(like)}: {some_of(similar['id'])}.")
+            save(_similar(_prepared(table, preparing_genes, "euclidean"), like, learning))
             return
         if (sets := read_annotation(**annotation)) is None:
             axis, known = known_classes(table, classes, axis)
         elif classes is None and axis != "samples":
             axis = "genes"
-            out.record_inputs(sets.sources)
         else:
             raise GeneweftError(
                 "GO and gene sets are classes of genes: leave out --classes, --new and --axis."
             )
-        result: GeneFunctions | SampleClasses
         if axis == "genes":
             _refuse_others("classes of genes", classify_genes, learning, {"new": new})
-            table = _prepared(table, preparing_genes, learning.get("metric", "pearson"), out)
-            result = classify_genes(table, _gene_classes(known) if sets is None else sets, **learning)
-            tables = {"candidates.tsv": result.candidates}
-        else:
-            _refuse_others("classes of samples", classify_samples, learning, preparing_genes)
-            result = _classify_samples(table, known, new, new_classes, reading, learning)
-            tables = _sample_tables(result)
-        for name, frame in (tables | {"classes.tsv": result.table}).items():
-            write_table(frame, out / name)
-        _draw(result, out / "classes.png")
-        note(result.summary)
-        out.record["summary"] = result.summary
+            table = _prepared(table, preparing_genes, learning.get("metric", "pearson"))
+            save(classify_genes(table, _gene_classes(known) if sets is None else sets, **learning))
+            return
+        # The cohorts go in as measured: preparing each by itself would filter and scale them differently.
+        _refuse_others("classes of samples", classify_samples, learning, preparing_genes)
+        shared = {name: value for name, value in reading.items() if name not in _OF_ONE_FILE}
+        cohort, truth = _new_cohort(new, new_classes, shared) if new else (None, None)
+        save(classify_samples(table, known, cohort, new_classes=truth, **learning))
 
 
-def _prepared(table: Expression, options: Options, metric: str, out: Draft) -> Expression:
-    table = set_aside_unusable(prepare(table, **options), metric)
-    write_table(table.dropped, out / "set_aside.tsv")
-    out.record["notes"] = table.notes
-    return table
+def _stored_classifier(folder: Path) -> SampleClasses | None:
+    stored = load(record) if (record := folder / "classify.json").is_file() else None
+    return stored if isinstance(stored, SampleClasses) else None
+
+
+def _new_cohort(path: Path, classes: str | None, reading: Options) -> tuple[Any, pd.Series | None]:
+    cohort = read(path, **reading)
+    return cohort, None if classes is None else known_classes(cohort, classes, "samples")[1]
+
+
+def _prepared(table: Expression, options: Options, metric: str) -> Expression:
+    return set_aside_unusable(prepare(table, **options), metric)
+
+
+def _similar(table: Expression, like: list[str], options: Options) -> PlainSection:
+    similar = similar_genes(table, like, **options)
+    frames = {"similar_genes": similar, "not_classified": table.dropped}
+    finding = f"Most like {some_of(like)}: {some_of(similar['id'])}."
+    return PlainSection(
+        "similar_genes", "Similar genes", "genes", "classify", frames, (finding,), " ".join(table.notes)
+    )
 
 
 def _gene_classes(known: pd.Series) -> Partition:
     """A column of 1 and 0, or the like, marks the members of one class."""
-    names = pd.Series([class_name(cell).lower() for cell in known], known.index)
+    names = pd.Series([text.lower() for text in cell_texts(known)], known.index)
     if set(names) - {""} in ({"1", "0"}, {"1", "-1"}, {"+1", "-1"}, {"true", "false"}, {"yes", "no"}):
         known = names.isin(["1", "+1", "true", "yes"]).map({True: str(known.name), False: ""})
     return as_classes(known)
-
-
-def _classify_samples(
-    table: Expression,
-    classes: pd.Series,
-    new: Path | None,
-    actual: str | None,
-    reading: Options,
-    options: Options,
-) -> SampleClasses:
-    """The cohorts go in as measured: preparing each by itself would filter and scale them differently."""
-    if new is None:
-        return classify_samples(table, classes, **options)
-    cohort = read(new, **{name: value for name, value in reading.items() if name not in _OF_ONE_FILE})
-    truth = None if actual is None else known_classes(cohort, actual, "samples")[1]
-    return classify_samples(table, classes, cohort, new_classes=truth, **options)
-
-
-def _sample_tables(result: SampleClasses) -> dict[str, pd.DataFrame]:
-    tables = {"cross_validation.tsv": result.cross_validation, "signature.tsv": result.genes}
-    return tables | {"predictions.tsv": result.predictions} if len(result.predictions) else tables
-
-
-def _draw(result: GeneFunctions | SampleClasses, path: Path) -> None:
-    from ..plot.classifiers import classifier_performance
-
-    classifier_performance(result).savefig(path)
 
 
 def _refuse_others(job: str, function: Callable[..., Any], learning: Options, others: Options) -> None:

@@ -2,7 +2,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..enrichment import overrepresentation
 from ..io.annotation.gene_lists import is_gene_list, listed_genes
@@ -10,15 +9,15 @@ from ..io.annotation.sources import read_annotation
 from ..io.formats.clusters import read_clusters
 from ..io.reading import read
 from ..io.tables.grid import read_grid
-from ..io.tables.sheets import write_table
-from ..pipeline.folder import output_folder
+from ..pipeline.folder import RECORD
+from ..pipeline.loading import load_analysis
 from ..runtime.errors import GeneweftError, counted
 from ..runtime.messages import note
 from .options import Options, OutputFolder, with_options
+from .results import saving_result
 
 NO_GENE_SETS = "Name the gene sets: --gene-sets FILE, --organism NAME, or --ontology OBO --annotations GAF."
-_FILES = ("enrichment.tsv", "enrichment.png", "unmatched.tsv")
-_MOST_LINES = 30
+_MOST_LINES = 20
 
 
 @with_options(annotation=read_annotation, testing=overrepresentation.enrich)
@@ -41,35 +40,25 @@ def enrich(
     clusters
         A result folder, any tool's table of genes and their clusters, or a plain list of genes.
     background
-        The genes that were measured: a list, or the expression matrix. By default, all genes in CLUSTERS.
+        The genes that were measured: the expression matrix, or else a list. By default, all genes in CLUSTERS.
     column
         The column of CLUSTERS that holds the labels, if there are several.
     """
-    with output_folder(output, "enrich.json", _FILES) as out:
+    with saving_result(output, ["enrichment.tsv", "unmatched.tsv"]) as save:
         listed = None if column else _gene_list(clusters)
         groups = read_clusters(clusters, column=column) if listed is None else listed
-        measured = _measured(background) if background else None
+        if background is None and (clusters / RECORD).is_file():
+            measured = load_analysis(clusters).data
+        else:
+            measured = _measured(background) if background else None
         if (sets := read_annotation(**annotation)) is None:
             raise GeneweftError(NO_GENE_SETS)
         result = overrepresentation.enrich(groups, sets, background=measured, **testing)
-        _show_best(result.telling)
-
-        from ..plot.enriched_terms import enrichment_dots
-
-        write_table(result.table, out / "enrichment.tsv")
-        write_table(result.match.unmatched, out / "unmatched.tsv")
-        enrichment_dots(result).savefig(out / "enrichment.png")
-        out.record.update(options=annotation | dict(result.parameters), decisions=result.notes)
-        labels = clusters / "gene_clusters.tsv" if clusters.is_dir() else clusters
-        out.record_inputs([labels, background, *sets.sources])
-
-
-def _show_best(telling: pd.DataFrame) -> None:
-    each = max(1, _MOST_LINES // 2 // max(1, telling["cluster"].nunique()))
-    for row in telling.groupby("cluster").head(each).head(_MOST_LINES).to_dict("records"):
-        counts = f"{row['overlap']:,} of its {row['term_size']:,} genes"
-        cluster = row.get("cluster_name", row["cluster"])
-        note(f"  Cluster {cluster}: {row['name']} ({counts}, p = {row['p']:.0e})")
+        for row in result.best_terms(_MOST_LINES).to_dict("records"):
+            counts = f"{row['overlap']:,} of its {row['term_size']:,} genes"
+            cluster = row.get("cluster_name", row["cluster"])
+            note(f"  Cluster {cluster}: {row['name']} ({counts}, p = {row['p']:.0e})")
+        save(result)
 
 
 def _gene_list(path: Path) -> Any:

@@ -1,6 +1,6 @@
 """`geneweft gsea`."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,25 +9,23 @@ from cyclopts import Parameter
 
 from ..enrichment import phenotype_gsea
 from ..enrichment.preranked import gsea_preranked
-from ..enrichment.set_scores import Gsea
 from ..io.annotation.gene_lists import read_ranking
 from ..io.annotation.sources import read_annotation
 from ..io.formats.clusters import read_clusters
 from ..io.reading import read
-from ..io.tables.sheets import write_table
 from ..model.expression import Expression
 from ..model.gene_sets import as_gene_sets
-from ..pipeline.folder import Draft, output_folder
 from ..preprocessing.automatic import prepare
-from ..preprocessing.scales import recognise_scale
+from ..preprocessing.scales import scale_of
 from ..runtime.errors import GeneweftError, check_count, some_of
 from ..runtime.messages import note
 from .enrich import NO_GENE_SETS
 from .known_classes import CLASSES_HELP, known_classes
 from .options import Options, OutputFolder, with_options
+from .results import saving_result
 
 _FILES = ("gsea.tsv", "skipped_sets.tsv", "ranking.rnk")
-_FOR_MATRICES = ("contrast", "metric", "permute")
+_FOR_MATRICES = ("contrast", "metric", "permute", "block", "batch")
 
 
 @with_options(annotation=read_annotation, testing=[phenotype_gsea.gsea, gsea_preranked], reading=read)
@@ -36,7 +34,8 @@ def gsea(
     *,
     output: OutputFolder,
     classes: Annotated[
-        str | None, Parameter(alias="--phenotype", help=f"{CLASSES_HELP} Or numbers, such as doses.")
+        str | None,
+        Parameter(alias=["--phenotype", "--condition"], help=f"{CLASSES_HELP} Or numbers, such as doses."),
     ] = None,
     clusters: Path | None = None,
     score_column: str | None = None,
@@ -71,7 +70,7 @@ def gsea(
     if flags := [f"--{name.replace('_', '-')}" for name in given if name in misfits]:
         kind = "an expression matrix with --classes" if is_ranked else "a ranked list, without --classes"
         raise GeneweftError(f"{some_of(flags)} only applies to {kind}.")
-    with output_folder(output, "gsea.json", _FILES) as out:
+    with saving_result(output, _FILES) as save:
         if is_ranked:
             values = _ranking(data, score_column)
         else:
@@ -89,14 +88,10 @@ def gsea(
             result = gsea_preranked(values, sets, **testing)
         else:
             result = phenotype_gsea.gsea(values, trait, sets, **testing)
-        for row in result.table[result.table["fdr"] < 0.05].head(10).itertuples():
+        for row in result.significant.head(10).itertuples():
             note(f"  {row.name}: NES {row.nes:+.2f}, FDR {row.fdr:.2g}")
-        _write(result, out, n_plots)
         earlier = () if is_ranked else values.notes
-        out.record.update(
-            options=annotation | reading | dict(result.parameters), decisions=[*earlier, *result.notes]
-        )
-        out.record_inputs([*((data,) if is_ranked else values.sources), classes, clusters, *sets.sources])
+        save(replace(result, notes=(*earlier, *result.notes), n_plots=n_plots))
 
 
 def _ranking(path: Path, score_column: str | None) -> pd.Series:
@@ -110,19 +105,7 @@ def _ranking(path: Path, score_column: str | None) -> pd.Series:
 
 def _normalised(data: Expression, trait: pd.Series) -> tuple[Expression, pd.Series]:
     """Counts are prepared, which may drop samples."""
-    if (recognise_scale(data).scale if data.scale == "unknown" else data.scale) != "counts":
+    if scale_of(data) != "counts":
         return data, trait
     data = prepare(data)
     return data, trait[trait.index.isin(data.samples)]
-
-
-def _write(result: Gsea, out: Draft, n_plots: int) -> None:
-    write_table(result.table, out / "gsea.tsv")
-    write_table(result.skipped, out / "skipped_sets.tsv")
-    write_table(result.ranking.rename_axis("id").reset_index(), out / "ranking.rnk")
-    if n_plots:
-        from ..plot.enriched_terms import running_sum
-
-        for place, row in enumerate(result.table.head(n_plots).itertuples(), 1):
-            name = re.sub(r"[^A-Za-z0-9]+", "_", row.name)[:60].strip("_")
-            running_sum(result, row.term).savefig(out / f"running_sum_{place}_{name}.png")

@@ -16,6 +16,8 @@ from ..io.tables.text import read_bytes
 from ..model.classes import cluster_names, sample_classes
 from ..model.expression import Axis, Expression
 from ..model.identifiers import find_ids
+from ..model.partition import axis_named_by
+from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError, counted, some_of, warn
 from ..runtime.messages import muted, note
 
@@ -29,7 +31,13 @@ _HEAD_BYTES = 4096
 
 
 def known_classes(data: Expression, given: str | None, axis: Axis | None) -> tuple[Axis, pd.Series]:
-    """The axis, and the classes by identifier. With nothing given, the only column that can hold classes."""
+    """The axis, and the classes by identifier. With nothing given: the condition, or the only column that fits."""
+    if given is None and axis == "samples":
+        with muted():
+            conditions = [one.name for one in read_design(data).with_role("condition")]
+        if len(conditions) == 1 and conditions[0] in data.sample_info:
+            note(f"The classes are those of the samples' column {conditions[0]}.")
+            return axis, data.sample_info[conditions[0]]
     columns = _columns(data, axis)
     named = [entry for entry in columns if given is not None and str(entry[1].name).lower() == given.lower()]
     if named:
@@ -44,7 +52,7 @@ def known_classes(data: Expression, given: str | None, axis: Axis | None) -> tup
         return "samples", _cls(data, path, axis)
     else:
         cells = _table(path)
-        axis = axis or _axis_of(cells.index, data)
+        axis = axis or axis_named_by(cells.index, data.genes, data.samples)
     if axis == "genes":
         return axis, cells
     absent = data.samples[find_ids(data.samples, cells.index, path.name) < 0]
@@ -69,13 +77,6 @@ def _only_column(columns: list[tuple[Axis, pd.Series]], given: str | None) -> tu
     side, cells = found[0]
     note(f"The classes are those of the {side}' column {cells.name}.")
     return side, cells
-
-
-def _axis_of(ids: pd.Index, data: Expression) -> Axis:
-    """That of which the table names the greater share."""
-    names = ids.astype(str).str.lower()
-    genes, samples = (side.astype(str).str.lower().isin(names).mean() for side in (data.genes, data.samples))
-    return "samples" if samples > genes else "genes"
 
 
 def _cls(data: Expression, path: Path, axis: Axis | None) -> pd.Series:

@@ -4,9 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from ..stats.hypergeometric import log_upper_tail
+from .strata import by_band, populations
 
 
-def fold_terms(terms: sparse.csr_array, in_cluster: np.ndarray, log_threshold: float) -> np.ndarray:
+def fold_terms(
+    terms: sparse.csr_array, in_cluster: np.ndarray, bands: np.ndarray, log_threshold: float
+) -> np.ndarray:
     """For each term (rows, best first), the row that it is folded into, or its own if it is kept.
 
     A term is kept if it stays significant given each term kept before it, and given all of them together.
@@ -25,16 +28,22 @@ def fold_terms(terms: sparse.csr_array, in_cluster: np.ndarray, log_threshold: f
         shared = terms @ (inside & in_cluster)
         into[undecided & (shared > most_shared)], most_shared = row, np.maximum(shared, most_shared)
         for given in (inside, covered) if len(kept) > 1 else (inside,):
-            undecided &= (_log_p_given(terms, in_cluster, given) < log_threshold) | (shared == 0)
+            asked = np.flatnonzero(undecided & (shared > 0))
+            undecided[asked] = _log_p_given(terms[asked], in_cluster, given, bands) < log_threshold
         undecided[row] = False
     into[kept] = kept
     return into
 
 
-def _log_p_given(terms: sparse.csr_array, in_cluster: np.ndarray, given: np.ndarray) -> np.ndarray:
+def _log_p_given(
+    terms: sparse.csr_array, in_cluster: np.ndarray, given: np.ndarray, bands: np.ndarray
+) -> np.ndarray:
     """The product of each term's tails inside and outside some genes, as a log."""
     log_p = np.zeros(terms.shape[0])
     for part in (given, ~given):
         drawn = part & in_cluster
-        log_p += log_upper_tail(terms @ drawn, part.sum(), terms @ part, drawn.sum())
+        marked = by_band(terms, bands, part)
+        counts, sizes = (np.bincount(bands, genes) for genes in (drawn, part))
+        among = populations(marked, counts[None], sizes)[0]
+        log_p += log_upper_tail(terms @ drawn, among, marked.sum(axis=1), drawn.sum())
     return log_p

@@ -1,7 +1,6 @@
 """The terms that clusters hold more of than chance would give."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,66 +8,21 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import Sets, as_gene_sets, membership_matrix
 from ..model.partition import Clusters
 from ..runtime.errors import GeneweftError, check_count, counted
 from ..runtime.messages import note
 from ..stats.corrections import benjamini_hochberg, bonferroni
 from ..stats.hypergeometric import SMALLEST_P, log_upper_tail
+from .cluster_terms import Enrichment
 from .folding import fold_terms
 from .size_limits import within_limits
+from .strata import by_band, populations
 from .tango import LOG_TOLERANCE, best_random_log_p, tango_p
 from .universe import Universe, as_clusters, universe_of
 
 # Of terms that fit about as well, "nucleosome" says more than "protein heterodimerization activity".
 _FUNCTION_DISCOUNT = 0.9
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Enrichment:
-    """The terms of each cluster.
-
-    Attributes
-    ----------
-    table
-        A row for each cluster and term that share a gene, by cluster and then best first: `cluster`,
-        `term`, `name`, `overlap`, `cluster_size`, `term_size`, `fold` (overlap over its expectation),
-        `odds_ratio` (the plain ad/bc), `p`, `p_bonferroni`, `fdr`, `p_tango`, `telling`, `folded_into`
-        and `genes`; for GO also `aspect`, and for clusters with names `cluster_name`.
-    n_tests
-        Clusters times terms: what Bonferroni and the FDR correct for.
-    n_background
-        The number of genes in the background.
-    match
-        What the identifiers were taken for; `match.unmatched` lists the rest.
-    notes
-        The annotation's release, the matching, the background and the finding, in plain sentences.
-    parameters
-        The options used.
-    """
-
-    table: pd.DataFrame
-    n_tests: int
-    n_background: int
-    match: GeneMatch
-    notes: tuple[str, ...]
-    parameters: Mapping[str, Any]
-
-    @property
-    def significant(self) -> pd.DataFrame:
-        """The rows that pass TANGO's correction."""
-        return self.table[self.table["p_tango"] <= self.parameters["alpha"]]
-
-    @property
-    def telling(self) -> pd.DataFrame:
-        """The significant rows that are left once redundant terms are folded."""
-        return self.table[self.table["telling"]]
-
-    def __repr__(self) -> str:
-        best = self.telling.drop_duplicates("cluster")[["cluster", "name", "overlap", "term_size", "p"]]
-        shown = best.to_string(index=False, max_rows=20, max_colwidth=60, float_format="{:.1e}".format)
-        return f"Enrichment: {self.notes[-1]}" + (f"\n{shown}" if len(best) else "")
 
 
 def enrich(
@@ -77,6 +31,7 @@ def enrich(
     *,
     background: Any = None,
     annotated_only: bool = False,
+    by_expression: bool = True,
     min_size: int = 3,
     max_size: int | None = 3000,
     n_draws: int = 1000,
@@ -92,6 +47,10 @@ def enrich(
     p over all terms and clusters is as small; it allows for the overlap of the terms. Significant terms are
     then visited from the best down, and one is `telling` if it stays significant given the telling terms
     before it, singly and together. A gene counts once, however many rows it has.
+
+    Well expressed genes are more often in clusters, and in many terms. So if the background is a matrix of
+    abundances, random clusters take as many genes from each band of expression as the real ones, and n is,
+    for each term and cluster, the size that gives the overlap expected of those.
     Time grows with the number of draws times the number of annotations.
 
     Parameters
@@ -105,6 +64,8 @@ def enrich(
         default all genes of `clusters`, the unassigned too. A plain list of genes needs one.
     annotated_only
         Leave genes that are in no set out of the background and the clusters.
+    by_expression
+        Compare clusters with genes that are as well expressed, where the background tells which those are.
     min_size, max_size
         Test only terms with at least, and at most, this many genes in the background.
     n_draws
@@ -119,6 +80,7 @@ def enrich(
     References
     ----------
     Shamir et al. 2005, BMC Bioinformatics 6:232 (EXPANDER and TANGO).
+    Young et al. 2010, Genome Biol 11:R14 (the bias towards genes with many reads).
 
     Examples
     --------
@@ -131,7 +93,7 @@ def enrich(
     check_count("n_draws", n_draws, least=int(np.ceil(1 / alpha - 1e-9)) - 1, most=10**7)
     check_count("max_rows", 1 if max_rows is None else max_rows)
     partition, sets = as_clusters(clusters, background), as_gene_sets(sets)
-    universe = universe_of(partition, sets, background, annotated_only)
+    universe = universe_of(partition, sets, background, annotated_only, by_expression)
     numbers, sizes = np.unique(universe.labels[universe.labels > 0], return_counts=True)
     if not len(numbers):
         raise GeneweftError("No gene of the background is in a cluster, so there is nothing to test.")
@@ -148,10 +110,16 @@ def enrich(
     info, membership = sets.info.iloc[tested], universe.membership[tested]
 
     n_genes, n_tests = len(universe.labels), len(numbers) * len(tested)
-    best = best_random_log_p(membership, sizes, n_draws, seed)
+    bands, assigned = universe.bands, np.flatnonzero(universe.labels)
+    members = membership_matrix(
+        np.searchsorted(numbers, universe.labels[assigned]), assigned, (len(numbers), n_genes)
+    )
+    counts = by_band(members, bands)
+    among = populations(by_band(membership, bands), counts, np.bincount(bands))
+    best = best_random_log_p(membership, bands, counts, n_draws, seed)
     log_threshold = best[min(int(alpha * (n_draws + 1) + 1e-9), n_draws) - 1] - LOG_TOLERANCE
-    tests = _tests(membership, universe.labels, numbers, sizes, n_tests, log_threshold, max_rows)
-    into = _folded(tests, info, membership, universe.labels, log_threshold)
+    tests = _tests(membership, members, among, numbers, log_threshold, max_rows)
+    into = _folded(tests, info, membership, universe, log_threshold)
     term, p = tests["term"].to_numpy(), tests["p"].to_numpy()
     overlap, size, term_size = (tests[name] for name in ("overlap", "cluster_size", "term_size"))
     table = pd.DataFrame(
@@ -163,7 +131,7 @@ def enrich(
             "overlap": overlap,
             "cluster_size": size,
             "term_size": term_size,
-            "fold": overlap * n_genes / (size * term_size),
+            "fold": overlap * tests["population"] / (size * term_size),
             "odds_ratio": overlap
             * (n_genes - size - term_size + overlap)
             / ((size - overlap) * (term_size - overlap)),
@@ -176,11 +144,9 @@ def enrich(
             "genes": _shared_genes(tests, membership, universe),
         }
     )
-    notes = [*universe.notes, _finding(table, len(numbers), len(tested), alpha)]
-    for sentence in notes:
-        note(sentence)
     parameters = {
         "annotated_only": annotated_only,
+        "by_expression": bool(bands.any()),
         "min_size": min_size,
         "max_size": max_size,
         "n_draws": n_draws,
@@ -188,25 +154,28 @@ def enrich(
         "max_rows": max_rows,
         "seed": seed,
     }
-    return Enrichment(table, n_tests, n_genes, universe.match, (*sets.notes, *notes), parameters)
+    notes = [*universe.notes, _tally(table, len(numbers), len(tested), alpha)]
+    for sentence in notes:
+        note(sentence)
+    match = replace(universe.match, membership=universe.match.membership[:0])  # the sets are not the result
+    found = (table, n_tests, n_genes, match, (*sets.notes, *notes), parameters, len(numbers), sets.sources)
+    return Enrichment(*found, describes=partition.fingerprint)
 
 
 def _tests(
     membership: sparse.csr_array,
-    labels: np.ndarray,
+    members: sparse.csr_array,
+    among: np.ndarray,
     numbers: np.ndarray,
-    sizes: np.ndarray,
-    n_tests: int,
     log_threshold: float,
     max_rows: int | None,
 ) -> pd.DataFrame:
     """The pairs to list, by cluster and then best first. Those that share no gene have p = 1."""
-    genes = np.flatnonzero(labels)
-    members = membership_matrix(genes, np.searchsorted(numbers, labels[genes]), (len(labels), len(numbers)))
-    overlaps = (membership.astype(np.int32) @ members.astype(np.int32)).tocoo()
+    sizes = np.diff(members.indptr).astype(np.int64)
+    overlaps = (membership.astype(np.int32) @ members.astype(np.int32).T).tocoo()
     terms, clusters, overlap = (part.astype(np.int64) for part in (overlaps.row, overlaps.col, overlaps.data))
     term_sizes = np.diff(membership.indptr).astype(np.int64)[terms]
-    log_p = log_upper_tail(overlap, len(labels), term_sizes, sizes[clusters])
+    log_p = log_upper_tail(overlap, among[clusters, terms], term_sizes, sizes[clusters])
     p = np.maximum(np.exp(log_p), SMALLEST_P)
     rows = np.arange(len(p))
     if max_rows is not None and max_rows < len(p):
@@ -219,9 +188,10 @@ def _tests(
         "overlap": overlap[rows],
         "cluster_size": sizes[clusters[rows]],
         "term_size": term_sizes[rows],
+        "population": among[clusters[rows], terms[rows]],
         "log_p": log_p[rows],
         "p": p[rows],
-        "fdr": benjamini_hochberg(p, n_tests)[rows],
+        "fdr": benjamini_hochberg(p, among.size)[rows],
     }
     return pd.DataFrame(columns)
 
@@ -230,7 +200,7 @@ def _folded(
     tests: pd.DataFrame,
     info: pd.DataFrame,
     membership: sparse.csr_array,
-    labels: np.ndarray,
+    universe: Universe,
     log_threshold: float,
 ) -> np.ndarray:
     """For each significant row the term that speaks for it, and -1 for the others."""
@@ -240,7 +210,9 @@ def _folded(
     significant = tests.assign(turn=turns)[tests["log_p"] < log_threshold]
     for cluster, found in significant.sort_values("turn", kind="stable").groupby("cluster"):
         own = terms[found.index]
-        into[found.index] = own[fold_terms(membership[own], labels == cluster, log_threshold)]
+        into[found.index] = own[
+            fold_terms(membership[own], universe.labels == cluster, universe.bands, log_threshold)
+        ]
     return into
 
 
@@ -254,7 +226,7 @@ def _shared_genes(tests: pd.DataFrame, membership: sparse.csr_array, universe: U
     return texts
 
 
-def _finding(table: pd.DataFrame, n_clusters: int, n_terms: int, alpha: float) -> str:
+def _tally(table: pd.DataFrame, n_clusters: int, n_terms: int, alpha: float) -> str:
     telling, n_significant = table[table["telling"]], (table["p_tango"] <= alpha).sum()
     tested = f"{counted(n_terms, 'term')} tested, TANGO at {alpha:g}"
     if telling.empty:

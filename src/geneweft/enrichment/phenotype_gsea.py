@@ -1,6 +1,5 @@
 """GSEA of an expression matrix against a phenotype (Subramanian et al. 2005)."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Literal, get_args
 
@@ -14,11 +13,11 @@ from ..runtime.errors import GeneweftError, check_choice, counted, some_of, warn
 from ..runtime.messages import note
 from .phenotypes import Distance, Phenotype, Ranker, RankingMetric, as_phenotype, chosen_metric, ranker
 from .preranked import random_set_tests
-from .set_scores import Gsea, class_title, gsea_result, higher_in, permutation_tests, study_of, tie_order
+from .ranked_sets import Gsea, class_title, higher_in
+from .relabelling import Relabelling, relabelling_of
+from .set_scores import gsea_result, permutation_tests, problem_of, tie_order
 
 Permute = Literal["phenotype", "genes"]
-
-_FEW_ORDERS = 1000
 
 
 def gsea(
@@ -29,6 +28,8 @@ def gsea(
     contrast: Sequence[str] = (),
     metric: RankingMetric | None = None,
     permute: Permute = "phenotype",
+    block: Sequence[str] = (),
+    batch: Sequence[str] = (),
     min_size: int = 15,
     max_size: int | None = 500,
     weight: float = 1.0,
@@ -63,6 +64,9 @@ def gsea(
         What to rank the genes by. By default signal_to_noise for two classes, and pearson for numbers.
     permute
         What to permute. Genes give smaller p-values that are too hopeful, but need few samples.
+    block, batch
+        The sheet's columns of donors or pairs, and of batches, or "none"; by default as `read_design` finds
+        them. The phenotype is permuted within them, and a patient's samples keep one phenotype together.
     min_size, max_size
         Test only sets with at least, and at most, this many of the ranked genes.
     weight
@@ -92,7 +96,7 @@ def gsea(
     trait = as_phenotype(expression, phenotype, contrast)
     metric = chosen_metric(metric, trait, expression)
     used = ~np.isnan(trait.values)
-    ordered = expression.T.take(used).T.by_id()
+    ordered = (expression if used.all() else expression.T.take(used).T).by_id()
     values = trait.values[used][ordered.columns]
     values = pd.Series(values).rank().to_numpy() if metric == "spearman" else values
     match = sets.match(expression.genes, expression.gene_info)
@@ -113,12 +117,14 @@ def gsea(
     scorer = ranker(ordered.values[rows], metric)
     with serial_blas():
         scores = scorer.scores(values[None])[0]
-    study = study_of(scores, ordered.rows[rows], match, sets, (min_size, max_size), weight, notes)
+    problem = problem_of(scores, ordered.rows[rows], match, sets, (min_size, max_size), weight, notes)
     if permute == "genes":
-        tests = random_set_tests(study, n_permutations, seed)
+        tests = random_set_tests(problem, n_permutations, seed)
     else:
-        _warn_of_few_samples(values)
-        tests = permutation_tests(study, _rescored, (scorer, values), n_permutations, seed)
+        samples = np.flatnonzero(used)[ordered.columns]
+        relabelling, sentences = relabelling_of(expression, samples, values, block, batch)
+        problem.notes.extend(sentences)
+        tests = permutation_tests(problem, _rescored, (scorer, relabelling), n_permutations, seed)
     parameters = {
         "contrast": trait.classes,
         "metric": metric,
@@ -129,7 +135,7 @@ def gsea(
         "n_permutations": n_permutations,
         "seed": seed,
     }
-    return gsea_result(study, tests, trait.classes, parameters)
+    return gsea_result(problem, tests, trait.classes, parameters)
 
 
 def _are_raw_counts(values: np.ndarray) -> bool:
@@ -165,16 +171,6 @@ def _comparison(trait: Phenotype, metric: str) -> str:
     )
 
 
-def _warn_of_few_samples(values: np.ndarray) -> None:
-    repeats = np.unique(values, return_counts=True)[1]
-    log_orders = math.lgamma(len(values) + 1) - sum(math.lgamma(count + 1) for count in repeats)
-    if log_orders < math.log(_FEW_ORDERS):
-        warn(
-            f"These samples can be relabelled in only {round(math.exp(log_orders))} ways, so no p-value is "
-            "very small. `permute` genes has more power, but ignores that genes are correlated."
-        )
-
-
-def _rescored(source: tuple[Ranker, np.ndarray], streams: list[np.random.Generator]) -> np.ndarray:
-    scorer, values = source
-    return scorer.scores(np.array([stream.permutation(values) for stream in streams]))
+def _rescored(source: tuple[Ranker, Relabelling], streams: list[np.random.Generator]) -> np.ndarray:
+    scorer, relabelling = source
+    return scorer.scores(np.array([relabelling.draw(stream) for stream in streams]))

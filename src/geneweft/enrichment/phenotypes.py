@@ -1,6 +1,5 @@
 """Scores of genes against a phenotype, for many permutations of it at once."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
@@ -8,9 +7,11 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
-from ..model.cells import as_numbers
-from ..model.classes import class_name, sample_classes
+from ..model.classes import class_names, sample_classes
 from ..model.expression import Expression
+from ..model.missing import cell_texts
+from ..model.sheets.column_types import numbers_in, typed_column
+from ..model.sheets.levels import is_control
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
 
 ClassMetric = Literal["signal_to_noise", "t", "difference", "ratio", "log2_ratio"]
@@ -19,10 +20,6 @@ Distance = Literal["euclidean", "manhattan"]
 RankingMetric = Literal[ClassMetric, Correlation, Distance]
 
 _SD_FLOOR = 0.2
-_CONTROL = re.compile(
-    r"controls?|ctr?l|un(treated|trt)|wt|wild.?type|normal|healthy|vehicle|mock|dmso|placebo|baseline|no|false",
-    re.IGNORECASE,
-)
 
 
 class Phenotype(NamedTuple):
@@ -36,19 +33,20 @@ class Phenotype(NamedTuple):
 def as_phenotype(expression: Expression, phenotype: Any, contrast: Sequence[Any]) -> Phenotype:
     cells = sample_classes(expression, phenotype)
     name = "the phenotype" if cells.name is None else str(cells.name)
-    labels, numbers = np.array(list(map(class_name, cells)), dtype=object), as_numbers(cells)
+    labels, column = class_names(expression, phenotype), typed_column("phenotype", cells)
+    numbers = column.values if column.type in ("number", "time") else numbers_in(labels)
     known = labels != ""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        found = [label for label in map(class_name, cells.cat.categories) if label in labels[known]]
-    elif not np.isfinite(numbers[known]).all():
-        found = sorted(set(labels[known]))
-    elif len(contrast) or len(np.unique(numbers[known])) <= 2:
+        found = [label for label in cell_texts(cells.cat.categories) if label in labels[known]]
+    elif column.type in ("number", "time") and not len(contrast) and column.codes.max() > 1:
+        return Phenotype(numbers, None, name)
+    elif np.isfinite(numbers[known]).all():
         found = list(dict.fromkeys(labels[known][np.argsort(-numbers[known])]))
     else:
-        return Phenotype(numbers, None, name)
-    found.sort(key=lambda label: bool(_CONTROL.fullmatch(label)))
+        found = sorted(set(labels[known]))
+    found.sort(key=is_control)
     wanted = [contrast] if isinstance(contrast, str) else contrast
-    chosen = [_class_named(class_name(label), found, name) for label in wanted]
+    chosen = [_class_named(label, found, name) for label in cell_texts([*wanted, *found])[: len(wanted)]]
     if len(found) < 2:
         raise GeneweftError(f"All samples have the same value of {name}, so there is nothing to compare.")
     if len(set(chosen or found)) != len(chosen or found) or len(chosen or found) > 2:

@@ -14,7 +14,8 @@ from ..runtime.messages import note
 from ..stats.corrections import benjamini_hochberg
 from .multilevel import N_CHAINS, score_tails
 from .running_sums import ranked, step_weights
-from .set_scores import Gsea, Study, gsea_result, permutation_tests, study_of, tie_order
+from .ranked_sets import Gsea
+from .set_scores import Problem, gsea_result, permutation_tests, problem_of, tie_order
 
 Duplicates = Literal["extreme", "mean", "max"]
 
@@ -83,7 +84,9 @@ def gsea_preranked(
     for sentence in notes:
         note(sentence)
     shuffle = tie_order(len(kept))
-    study = study_of(values[shuffle], order[kept][shuffle], match, sets, (min_size, max_size), weight, notes)
+    problem = problem_of(
+        values[shuffle], order[kept][shuffle], match, sets, (min_size, max_size), weight, notes
+    )
     parameters = {
         "min_size": min_size,
         "max_size": max_size,
@@ -92,7 +95,7 @@ def gsea_preranked(
         "duplicates": duplicates,
         "seed": seed,
     }
-    return gsea_result(study, random_set_tests(study, n_permutations, seed), None, parameters)
+    return gsea_result(problem, random_set_tests(problem, n_permutations, seed), None, parameters)
 
 
 def _checked(scores: Any, duplicates: Duplicates | None) -> tuple[np.ndarray, pd.Index, list[str]]:
@@ -122,21 +125,21 @@ def _checked(scores: Any, duplicates: Duplicates | None) -> tuple[np.ndarray, pd
     return values, ids, notes if missing.any() else []
 
 
-def random_set_tests(study: Study, n_permutations: int, seed: int) -> pd.DataFrame:
+def random_set_tests(problem: Problem, n_permutations: int, seed: int) -> pd.DataFrame:
     """Permute the genes, then refine each p-value for which multilevel splitting promises a smaller error."""
-    tests = permutation_tests(study, _shuffled, study.scores, n_permutations, seed)
+    tests = permutation_tests(problem, _shuffled, problem.scores, n_permutations, seed)
     es, n_alike, n_beyond = (tests[name].to_numpy() for name in ("es", "n_alike", "n_beyond"))
     p, share_alike = tests["p"].to_numpy().copy(), (1 + n_alike) / (1 + n_permutations)
     variance = (1 - p + 1 / (1 + n_alike)) / (1 + n_beyond)
     variance_alike = (1 - share_alike) / (1 + n_alike)
     promised = np.ceil(-np.log2(p * share_alike)) / N_CHAINS + variance_alike
     refined = np.flatnonzero(((promised < variance) | (n_beyond == 0)) & (n_alike > 0))
-    weights = step_weights(study.scores[ranked(study.scores)], study.weight)
-    tails = score_tails(weights, np.diff(study.membership.indptr)[refined], es[refined], seed)
+    weights = step_weights(problem.scores[ranked(problem.scores)], problem.weight)
+    tails = score_tails(weights, np.diff(problem.membership.indptr)[refined], es[refined], seed)
     p[refined] = np.clip(np.exp(tails.log_p) / share_alike[refined], _LEAST_P, 1)
     variance[refined] = np.where(p[refined] > _LEAST_P, tails.variance + variance_alike[refined], np.nan)
     if (bounds := np.isnan(variance)).any():
-        warn(f"The p-values of {some_of(study.info.index[bounds], 3)} are smaller still than those given.")
+        warn(f"The p-values of {some_of(problem.info.index[bounds], 3)} are smaller still than those given.")
     fdr = benjamini_hochberg(np.where(n_alike > 0, p, np.nan))
     return tests.assign(p=p, p_error=np.sqrt(variance) / np.log(2), fdr=fdr)
 

@@ -1,7 +1,8 @@
 """From observed and permuted enrichment scores to GSEA's table."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from ..runtime.memory import require_memory
 from ..runtime.messages import note
 from ..runtime.parallel import on_threads, run_tasks, spans
 from ..runtime.seeds import random_stream
+from .ranked_sets import LEVEL, Gsea, ends_of
 from .running_sums import (
     BATCH,
     TOLERANCE,
@@ -23,7 +25,6 @@ from .running_sums import (
     enrichment_scores,
     leading_edge,
     ranked,
-    running_sum,
     set_index,
     step_weights,
 )
@@ -33,62 +34,7 @@ _MANY_TIES = 0.05
 _COLUMNS = ["term", "name", "size", "es", "nes", "p", "p_error", "fdr", "fwer", "leading_edge"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Gsea:
-    """Where each gene set lies in a ranking of the genes.
-
-    Attributes
-    ----------
-    table
-        A row for each set tested, best first: `term`, `name`, `size`, `es`, `nes`, `p`, `fdr`, `fwer` and
-        `leading_edge`. With multilevel p-values also `p_error`, the standard deviation of log2 p, which is
-        missing where p is only an upper bound.
-    skipped
-        The `term`, `size` and `reason` of each set that was not tested.
-    ranking
-        The score of each gene, from the highest down.
-    hits
-        A sparse matrix of booleans: the rows of `table` by the genes of `ranking`.
-    classes
-        The class at the top of the ranking and the one at the bottom, if two were compared.
-    match
-        What the identifiers were taken for.
-    notes
-        What was compared, matched and found, in plain sentences.
-    parameters
-        The options used.
-    """
-
-    table: pd.DataFrame
-    skipped: pd.DataFrame
-    ranking: pd.Series
-    hits: sparse.csr_array
-    classes: tuple[str, str] | None
-    match: GeneMatch
-    notes: tuple[str, ...]
-    parameters: Mapping[str, Any]
-
-    def row_of(self, term: Any) -> int:
-        """The position in `table` of a set, given by its term or its name."""
-        for column in ("term", "name"):
-            if len(rows := np.flatnonzero(self.table[column] == term)):
-                return int(rows[0])
-        reasons = self.skipped.loc[self.skipped["term"] == term, "reason"].tolist()
-        raise GeneweftError(f"{term} was not tested: {reasons[0] if reasons else 'there is no such set'}.")
-
-    def running_sum(self, term: Any) -> pd.DataFrame:
-        """For each ranked gene its `score`, whether it is a `hit` in the set, and the `running_sum`."""
-        hits = self.hits[[self.row_of(term)]].toarray()[0]
-        sums = running_sum(hits, step_weights(self.ranking.to_numpy(), self.parameters["weight"]))
-        return pd.DataFrame({"score": self.ranking, "hit": hits, "running_sum": sums}, self.ranking.index)
-
-    def __repr__(self) -> str:
-        best = self.table.head(10)[["name", "size", "es", "nes", "p", "fdr"]]
-        shown = best.to_string(index=False, max_colwidth=50, float_format="{:.3g}".format)
-        return f"Gsea: {self.notes[-1]}\n{shown}"
-
-
-class Study(NamedTuple):
+class Problem(NamedTuple):
     """The genes' scores and the sets that can be tested on them."""
 
     ids: pd.Index
@@ -99,14 +45,7 @@ class Study(NamedTuple):
     skipped: pd.DataFrame
     match: GeneMatch
     notes: list[str]
-
-
-def class_title(name: str) -> str:
-    return f"group {name}" if name.lstrip("-").isdigit() else name
-
-
-def higher_in(name: str) -> str:
-    return f"higher in {class_title(name)}"
+    sources: tuple[Path, ...]
 
 
 def tie_order(n_genes: int) -> np.ndarray:
@@ -114,7 +53,7 @@ def tie_order(n_genes: int) -> np.ndarray:
     return random_stream(0).permutation(n_genes)
 
 
-def study_of(
+def problem_of(
     scores: np.ndarray,
     rows: np.ndarray,
     match: GeneMatch,
@@ -122,7 +61,7 @@ def study_of(
     limits: tuple[int, int | None],
     weight: float,
     notes: list[str],
-) -> Study:
+) -> Problem:
     """`scores` belong to the `rows` of `match`."""
     if not 0 <= weight <= 10:
         raise GeneweftError(f"weight must be from 0 (unweighted) to 10, and is usually 1, not {weight}.")
@@ -153,8 +92,16 @@ def study_of(
         )
     tested = np.flatnonzero(reasons == "")
     ids = pd.Index(match.labels[rows])
-    return Study(
-        ids, scores, weight, membership[tested], sets.info.iloc[tested], skipped, match, [*sets.notes, *notes]
+    return Problem(
+        ids,
+        scores,
+        weight,
+        membership[tested],
+        sets.info.iloc[tested],
+        skipped,
+        match,
+        [*sets.notes, *notes],
+        sets.sources,
     )
 
 
@@ -169,17 +116,17 @@ class Permuted(NamedTuple):
 
 
 def permutation_tests(
-    study: Study,
+    problem: Problem,
     scores: Callable[[Any, list[np.random.Generator]], np.ndarray],
     source: Any,
     n_permutations: int,
     seed: int,
 ) -> pd.DataFrame:
-    """A row for each set of the study. Of `n_alike` nulls of its sign, `n_beyond` are as extreme."""
+    """A row for each set. Of `n_alike` nulls of its sign, `n_beyond` are as extreme."""
     check_count("n_permutations", n_permutations, least=10)
-    require_memory(40 * n_permutations * len(study.info), "GSEA", "Use fewer permutations or fewer sets.")
-    job = Permuted(scores, source, set_index(study.membership), study.weight, seed)
-    es = enrichment_scores(study.scores[None], job.sets, study.weight)[0]
+    require_memory(40 * n_permutations * len(problem.info), "GSEA", "Use fewer permutations or fewer sets.")
+    job = Permuted(scores, source, set_index(problem.membership), problem.weight, seed)
+    es = enrichment_scores(problem.scores[None], job.sets, problem.weight)[0]
     null = np.concatenate(run_tasks(_permute, job, spans(n_permutations, BATCH), "Permuting"))
     sides = on_threads(lambda sign: _one_side(sign, es, null), [s for s in (1, -1) if (s * es > 0).any()])
     # A score of exactly 0 has no side, and every permutation is as extreme.
@@ -222,38 +169,47 @@ def _at_least(values: np.ndarray, bars: np.ndarray) -> np.ndarray:
 
 
 def gsea_result(
-    study: Study, tests: pd.DataFrame, classes: tuple[str, str] | None, parameters: dict[str, Any]
+    problem: Problem, tests: pd.DataFrame, classes: tuple[str, str] | None, parameters: dict[str, Any]
 ) -> Gsea:
-    order = ranked(study.scores)
-    hits = study.membership.tocsc()[:, order].tocsr()
-    ranking = pd.Series(study.scores[order], study.ids[order], name="score")
-    weights, ids = step_weights(study.scores[order], study.weight), ranking.index.to_numpy()
+    order = ranked(problem.scores)
+    hits = problem.membership.tocsc()[:, order].tocsr()
+    ranking = pd.Series(problem.scores[order], problem.ids[order], name="score")
+    weights, ids = step_weights(problem.scores[order], problem.weight), ranking.index.to_numpy()
     edges = [
         ";".join(ids[leading_edge(hits.indices[start:stop], weights, es)].tolist())
         for (start, stop), es in zip(pairwise(hits.indptr.tolist()), tests["es"].tolist(), strict=True)
     ]
     table = tests.assign(
-        term=study.info.index,
-        name=study.info["name"].to_numpy(),
+        term=problem.info.index,
+        name=problem.info["name"].to_numpy(),
         size=np.diff(hits.indptr),
         leading_edge=edges,
     )
     no_null = table.loc[table["n_alike"] == 0, ["term", "size"]]
-    skipped = pd.concat([study.skipped, no_null.assign(reason="no permutation gave a score of its sign")])
+    skipped = pd.concat([problem.skipped, no_null.assign(reason="no permutation gave a score of its sign")])
     if len(odd := skipped[skipped["reason"] != "outside the limits on size"]):
         warn(f"Could not test {some_of([f'{term} ({reason})' for term, _, reason in odd.to_numpy()], 3)}.")
     # Plain permutations tie at their smallest p, and there the FDR goes by the NES.
     rows = np.lexsort([table["term"].astype(str), -table["nes"].abs(), table["p"] * ("p_error" in table)])
     rows = rows[table["n_alike"].to_numpy()[rows] > 0]
     table = table.iloc[rows][[column for column in _COLUMNS if column in table]].reset_index(drop=True)
-    top, bottom = map(higher_in, classes) if classes else ("at the top", "at the bottom")
-    found = table.loc[table["fdr"] < 0.05, "es"]
+    top, bottom = ends_of(classes)
+    found = table.loc[table["fdr"] < LEVEL, "es"]
     finding = (
         f"Tested {counted(len(table), 'set')} on {counted(len(ids), 'gene')}, and skipped {len(skipped):,}. "
-        f"At FDR < 0.05: {(found > 0).sum():,} {top}, {(found < 0).sum():,} {bottom}."
+        f"At FDR < {LEVEL}: {(found > 0).sum():,} {top}, {(found < 0).sum():,} {bottom}."
     )
     note(finding)
-    notes = (*study.notes, finding)
+    notes = (*problem.notes, finding)
+    match = replace(problem.match, membership=problem.match.membership[:0])  # `hits` has what was tested
     return Gsea(
-        table, skipped.reset_index(drop=True), ranking, hits[rows], classes, study.match, notes, parameters
+        table,
+        skipped.reset_index(drop=True),
+        ranking,
+        hits[rows],
+        classes,
+        match,
+        notes,
+        parameters,
+        problem.sources,
     )

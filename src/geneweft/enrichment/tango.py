@@ -1,5 +1,6 @@
 """TANGO's null distribution: the best p-value, over all terms and clusters, of clusters drawn at random."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ from scipy import sparse
 from ..runtime.compilation import kernel
 from ..runtime.parallel import run_tasks, stop_if_cancelled
 from ..runtime.seeds import random_stream
-from ..stats.hypergeometric import log_tail
+from ..stats.hypergeometric import _log_choose, log_tail
+from .strata import by_band, populations
 
 _DRAWS_PER_TASK = 25
 # Equal p-values from different counts differ by rounding.
@@ -20,32 +22,42 @@ class _Design(NamedTuple):
     terms: np.ndarray
     term_sizes: np.ndarray
     cluster_sizes: np.ndarray
-    needed: np.ndarray  # by cluster size and term: the least overlap whose p-value is worth computing
-    needed_rows: np.ndarray
+    kinds: np.ndarray  # each cluster's row in the next two
+    populations: np.ndarray  # by kind of cluster and term
+    needed: np.ndarray  # likewise: the least overlap whose p-value may be under the cap
+    log_cap: float
+    bands: np.ndarray
+    places: np.ndarray  # those that the clusters take, one after another, among genes sorted by band
     seed: int
 
 
-def best_random_log_p(membership: sparse.csr_array, sizes: np.ndarray, n_draws: int, seed: int) -> np.ndarray:
-    """The least log p-value of each draw, in rising order, for terms by genes and clusters of `sizes`.
+def best_random_log_p(
+    membership: sparse.csr_array, bands: np.ndarray, counts: np.ndarray, n_draws: int, seed: int
+) -> np.ndarray:
+    """The least log p-value of each draw, in rising order, for terms by genes.
 
-    Only overlaps with p below a cap are scored. A draw that has none is made again under a higher cap, so
-    the result is exact.
+    Each random cluster has as many genes from each band as a row of `counts` says. Only overlaps with p
+    below a cap are scored. A draw that has none is made again under a higher cap, so the result is exact.
     """
-    by_gene = _distinct_rows(membership).tocsc()
-    term_sizes = np.bincount(by_gene.indices).astype(np.int64)
-    sizes = np.sort(sizes).astype(np.int64)
-    kinds_of_term, term_kinds = np.unique(term_sizes, return_inverse=True)
-    kinds_of_cluster, cluster_kinds = np.unique(sizes, return_inverse=True)
+    distinct = _distinct_rows(membership)
+    by_gene, term_sizes = distinct.tocsc(), np.diff(distinct.indptr).astype(np.int64)
+    counts = counts[np.lexsort([*counts.T, counts.sum(axis=1)])].astype(np.int64)
+    sizes, band_sizes = counts.sum(axis=1), np.bincount(bands)
+    kinds_of_cluster, kinds = np.unique(counts, axis=0, return_inverse=True)
+    among = populations(by_band(distinct, bands), kinds_of_cluster, band_sizes)
+    firsts = band_sizes.cumsum() - band_sizes + counts.cumsum(axis=0) - counts
+    places = np.repeat(firsts.ravel() - (counts.cumsum() - counts.ravel()), counts.ravel()) + np.arange(
+        sizes.sum()
+    )
     starts, terms = by_gene.indptr.astype(np.uint64), by_gene.indices.astype(np.uint32)
     best = np.full(n_draws, np.inf)
     cap = 500 / (len(sizes) * len(term_sizes))
     while len(waiting := np.flatnonzero(best == np.inf)):
-        needed = np.zeros((len(kinds_of_cluster), len(kinds_of_term)), dtype=np.int32)
+        needed = np.zeros(among.shape, dtype=np.int32)
         if cap < 1:
-            _fill_needed(kinds_of_cluster, kinds_of_term, by_gene.shape[1], np.log(cap), needed)
-        design = _Design(
-            starts, terms, term_sizes, sizes, needed.take(term_kinds, axis=1), cluster_kinds, seed
-        )
+            _fill_needed(kinds_of_cluster.sum(axis=1), term_sizes, among, cap, needed)
+        arrays = (starts, terms, term_sizes, sizes, kinds.ravel(), among, needed)
+        design = _Design(*arrays, float(np.log(cap)), bands, places, seed)
         tasks = np.array_split(waiting, -(-len(waiting) // _DRAWS_PER_TASK))
         best[waiting] = np.concatenate(run_tasks(_draw, design, tasks, "Drawing random clusters"))
         cap *= 30
@@ -58,32 +70,51 @@ def tango_p(log_p: np.ndarray, best: np.ndarray) -> np.ndarray:
 
 
 def _distinct_rows(membership: sparse.csr_array) -> sparse.csr_array:
-    """Terms with the same genes cannot change a minimum."""
+    """From the smallest up. Terms with the same genes cannot change a minimum."""
     bounds, genes = membership.indptr.tolist(), membership.indices
     rows = {genes[bounds[row] : bounds[row + 1]].tobytes(): row for row in range(membership.shape[0])}
-    return membership[list(rows.values())]
+    return membership[sorted(rows.values(), key=lambda row: bounds[row + 1] - bounds[row])]
 
 
 def _draw(design: _Design, draws: np.ndarray) -> list[float]:
-    *arrays, seed = design
+    *arrays, bands, places, seed = design
     best = []
     for draw in draws:
         stop_if_cancelled()
-        genes = random_stream(seed, draw).permutation(len(design.starts) - 1)
-        best.append(_best_log_p(genes, *arrays))
+        genes = random_stream(seed, draw).permutation(len(bands))
+        if bands.any():
+            genes = genes[np.argsort(bands[genes], kind="stable")]
+        best.append(_best_log_p(genes[places], *arrays))
     return best
 
 
 @kernel
 def _fill_needed(
-    cluster_sizes: np.ndarray, term_sizes: np.ndarray, n_genes: int, log_cap: float, needed: np.ndarray
+    cluster_sizes: np.ndarray, term_sizes: np.ndarray, populations: np.ndarray, cap: float, needed: np.ndarray
 ) -> None:
+    """Step up from the mode while the first two terms of the tail alone exceed the cap."""
     for i in range(len(cluster_sizes)):
-        overlap = np.int64(1)  # it can only grow with the size of the term
+        drawn = cluster_sizes[i]
         for j in range(len(term_sizes)):
-            while log_tail(overlap, n_genes, term_sizes[j], cluster_sizes[i]) > log_cap:
-                overlap += 1
+            marked, population = term_sizes[j], populations[i, j]
+            if j > 0 and marked == term_sizes[j - 1] and population == populations[i, j - 1]:
+                needed[i, j] = needed[i, j - 1]
+                continue
+            overlap = (marked + 1) * (drawn + 1) // (population + 2)
+            chance = math.exp(log_chance(overlap, population, marked, drawn))
+            while chance > 0:
+                rest = population - marked - drawn + overlap + 1.0
+                following = chance * (marked - overlap) * (drawn - overlap) / ((overlap + 1.0) * rest)
+                if chance + following <= cap:
+                    break
+                overlap, chance = overlap + 1, following
             needed[i, j] = overlap
+
+
+@kernel
+def log_chance(overlap: int, population: int, marked: int, drawn: int) -> float:
+    unmarked = _log_choose(population - marked, drawn - overlap)
+    return _log_choose(marked, overlap) + unmarked - _log_choose(population, drawn)
 
 
 @kernel
@@ -93,15 +124,17 @@ def _best_log_p(
     terms: np.ndarray,
     term_sizes: np.ndarray,
     cluster_sizes: np.ndarray,
+    kinds: np.ndarray,
+    populations: np.ndarray,
     needed: np.ndarray,
-    needed_rows: np.ndarray,
+    log_cap: float,
 ) -> float:
-    """Deal `genes` out to the clusters in turn. Infinite if no overlap reaches what is needed."""
+    """Deal `genes` out to the clusters in turn. Infinite if no p-value is under the cap."""
     overlaps = np.zeros(len(term_sizes), dtype=np.int32)
     best = np.inf
     dealt = 0
     for cluster in range(len(cluster_sizes)):
-        size, least = cluster_sizes[cluster], needed[needed_rows[cluster]]
+        size, least, among = cluster_sizes[cluster], needed[kinds[cluster]], populations[kinds[cluster]]
         for gene in genes[dealt : dealt + size]:
             for entry in range(starts[gene], starts[gene + 1]):
                 overlaps[terms[entry]] += 1
@@ -113,8 +146,10 @@ def _best_log_p(
                 reached |= block[term] >= bar[term]
             for term in range(len(block) if reached else 0):
                 if block[term] >= bar[term]:
-                    log_p = log_tail(np.int64(block[term]), len(genes), term_sizes[first + term], size)
+                    log_p = log_tail(
+                        np.int64(block[term]), among[first + term], term_sizes[first + term], size
+                    )
                     best = log_p if log_p < best else best
             for term in range(len(block)):
                 block[term] = 0
-    return best
+    return best if best <= log_cap else np.inf

@@ -14,6 +14,7 @@ from ..model.gene_sets import GeneSets
 from ..model.identifiers import as_ids, id_order
 from ..model.partition import Partition, as_partition
 from ..runtime.errors import GeneweftError, counted, some_of, warn
+from .strata import bands_of, expression_levels
 
 
 class Universe(NamedTuple):
@@ -22,6 +23,7 @@ class Universe(NamedTuple):
     membership: sparse.csr_array  # terms by genes
     names: np.ndarray
     labels: np.ndarray
+    bands: np.ndarray
     match: GeneMatch
     notes: list[str]
 
@@ -50,7 +52,9 @@ def as_clusters(clusters: Any, background: Any) -> Partition:
     return Partition(pd.Series(1, as_ids(clusters).unique(), dtype=np.int64))
 
 
-def universe_of(clusters: Partition, sets: GeneSets, background: Any, annotated_only: bool) -> Universe:
+def universe_of(
+    clusters: Partition, sets: GeneSets, background: Any, annotated_only: bool, by_expression: bool
+) -> Universe:
     ids, gene_info = _background(clusters, background)
     match = sets.match(ids, gene_info)
     labels, notes = _labels(clusters, sets, match, background), [match.summary]
@@ -69,8 +73,15 @@ def universe_of(clusters: Partition, sets: GeneSets, background: Any, annotated_
         if annotated_only
         else f"The background is all {len(first):,} genes; {n_annotated:,} of them are in some set."
     )
+    bands = np.zeros(len(first), dtype=np.int8)
+    if by_expression and (levels := expression_levels(background)) is not None:
+        bands = bands_of(pd.Series(levels[order]).groupby(genes).max().to_numpy())
+    if bands.any():
+        notes.append(
+            f"Clusters are compared with genes that are as well expressed, in {bands.max() + 1} bands."
+        )
     membership = match.membership.tocsc()[:, first].tocsr()
-    return Universe(membership, match.labels[first], _majority(genes, labels[order]), match, notes)
+    return Universe(membership, match.labels[first], _majority(genes, labels[order]), bands, match, notes)
 
 
 def _background(clusters: Partition, background: Any) -> tuple[pd.Index, pd.DataFrame | None]:

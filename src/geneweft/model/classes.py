@@ -10,19 +10,21 @@ import pandas as pd
 from ..runtime.errors import GeneweftError, some_of
 from .expression import Expression
 from .identifiers import find_ids
+from .missing import cell_texts
 from .partition import Partition, as_partition
 from .sample_groups import sample_column
 
 NO_CALL = "no call"
-_UNKNOWN = {"", "na", "n/a", "#n/a", "nan", "?", NO_CALL}
 
 
-def class_name(cell: Any) -> str:
-    """A cell as text, or "" if it says that the class is unknown."""
-    if pd.isna(cell):
-        return ""
-    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
-    return "" if text.lower() in _UNKNOWN and text != "Na" else text  # sodium
+def class_names(expression: Expression, classes: Any) -> np.ndarray:
+    """Each sample's class as text, or "" where it is unknown."""
+    return _known([""] * len(expression.samples) if classes is None else sample_classes(expression, classes))
+
+
+def _known(cells: Any) -> np.ndarray:
+    texts = cell_texts(cells)
+    return np.where(texts == NO_CALL, "", texts)
 
 
 def cluster_names(clusters: Partition) -> pd.Series:
@@ -34,7 +36,7 @@ def cluster_names(clusters: Partition) -> pd.Series:
 
 def as_classes(cells: pd.Series) -> Partition:
     """Each different cell is a class."""
-    codes, names = pd.factorize(np.array([class_name(cell) or None for cell in cells]), sort=True)
+    codes, names = pd.factorize(np.where((texts := _known(cells)) == "", None, texts), sort=True)
     return replace(as_partition(pd.Series(codes + 1, cells.index)), names=dict(enumerate(names, 1)))
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from ..model.gene_sets import GeneSets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
-from ..model.section import PlainSection, Section
 from ..runtime.errors import GeneweftError, warn
 from .analysis import Analysis
 
@@ -18,8 +17,6 @@ def with_terms(result: Analysis, sets: GeneSets, seed: int) -> Analysis:
         found = enrich(result.gene_clusters, sets, background=result.data, seed=seed)
     except GeneweftError as error:
         return _skipped(result, "Enrichment", error)
-    if not isinstance(found, Section):
-        found = PlainSection("enrichment", frames={"enrichment": found.table}, sentences=found.notes[-1:])
     return replace(result.with_sections(found), sources=(*result.sources, *sets.sources))
 
 

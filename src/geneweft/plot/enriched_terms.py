@@ -8,8 +8,8 @@ from matplotlib import colormaps
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
-from ..enrichment.overrepresentation import Enrichment
-from ..enrichment.set_scores import Gsea, higher_in
+from ..enrichment.cluster_terms import Enrichment
+from ..enrichment.ranked_sets import Gsea, higher_in
 from ..runtime.errors import GeneweftError, check_count
 from ..view.colours import cluster_colour
 from .canvas import ACCENT, FAINT, INK, RULE, Figure, Size, new_figure, styled
@@ -154,3 +154,7 @@ def running_sum(result: Gsea, term: Any = None, *, size: Size = (6, 4.2)) -> Fig
         profile.text(1, 1, bottom, color=_DOWN, va="top", ha="right", transform=profile.transAxes)
     figure.align_ylabels()
     return figure
+
+
+def figures(result: Gsea) -> dict[str, Figure]:
+    return {stem: running_sum(result, term) for stem, term in result.plotted.items()}

@@ -7,7 +7,7 @@ from .canvas import Figure
 from .chart_figures import chart
 
 # By the name of a result's class, the module whose function `figures` draws these.
-_DRAWN_BY = {"Assessment": "stability_plots", "ClusterMotifs": "logos"}
+_DRAWN_BY = {"Gsea": "enriched_terms", "Assessment": "stability_plots", "ClusterMotifs": "logos"}
 
 
 def figures_of(section: Section, *, for_folder: bool = False) -> dict[str, Figure]:

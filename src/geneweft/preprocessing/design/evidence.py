@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import fdtrc
 
 from ...model.expression import Expression
+from ..scales import LARGEST_LOG
 
 _GENES = 2000
 _LEVEL = 0.001
 _LEAST_RATIO = 1.25  # of variances; a block that explains less is not worth its degrees of freedom
-_LARGEST_LOG = 50
 
 
 class Evidence:
@@ -29,7 +29,7 @@ class Evidence:
             levels = np.nansum(values, axis=1)
         levels = np.nan_to_num(levels, nan=-np.inf)
         logs = np.ma.masked_invalid(values[levels >= np.sort(levels)[-_GENES:][0]].T)
-        if self._expression.scale != "log" and logs.max() > _LARGEST_LOG:
+        if self._expression.scale != "log" and logs.max() > LARGEST_LOG:
             logs = np.ma.log2(logs.clip(min=0) + 1)
             logs -= logs.mean(axis=1, keepdims=True)
         return (logs - logs.mean(axis=0)).filled(0)
