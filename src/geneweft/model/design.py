@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -32,7 +33,7 @@ class Column:
         Whether it says how the samples were handled. Such a column has no role if it is confounded with the
         conditions, or adds nothing to the other batches.
     covariate
-        Whether a block is something that many subjects share, such as their sex.
+        Whether a block is something that many subjects share, such as their sex or their replicate's number.
     """
 
     name: str
@@ -45,7 +46,7 @@ class Column:
     technical: bool = False
     covariate: bool = False
 
-    @property
+    @cached_property
     def codes(self) -> np.ndarray:
         """Each sample's place among the distinct values, which is its place in `levels`; -1 if missing."""
         return pd.factorize(self.values, sort=True)[0]

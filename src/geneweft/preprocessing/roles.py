@@ -7,24 +7,20 @@ import numpy as np
 import pandas as pd
 
 from ..model.design import Column, Design, Role, StudyKind, TimeSeries
-from ..model.expression import Data, Expression, as_expression
-from ..model.sample_groups import PerSample, heading_among, sample_column
-from ..model.sheets.censored_times import censored_time, find_censored_times
-from ..model.sheets.column_types import declared_time
+from ..model.expression import Data, as_expression
+from ..model.sample_groups import PerSample, sample_column
 from ..model.sheets.courses import FEWEST_TIMES, courses_in_names
-from ..model.sheets.headings import Topic
-from ..model.sheets.sample_names import NUMBERED, REPLICATE, SUBJECT, sheet_from_names
-from ..runtime.errors import GeneweftError, check_choice, some_of, warn
+from ..runtime.errors import GeneweftError, check_choice, warn
 from ..runtime.messages import note
-from .design.conditions import find_conditions, find_subjects, find_time
+from .design.conditions import fill_blank_controls, find_conditions, find_subjects, find_time
+from .design.declared import declare, pair_survival
 from .design.evidence import Evidence
 from .design.kinds import is_cohort, is_experiment, traits_of
+from .design.names import add_names
 from .design.nuisance import find_batches, find_further_blocks, mark_handling
 from .design.sheet import Sheet, are_replicated, sizes_of
 from .design.wording import confounding, describe
 
-_LONGEST_LEVEL = 30
-_TOPICS_IN_NAMES: dict[str, Topic] = {NUMBERED: "replicate", SUBJECT: "subject"}
 _ORDER: tuple[Role, ...] = ("condition", "time", "block", "batch", "trait", "none")
 
 
@@ -73,23 +69,20 @@ def read_design(
     expression = as_expression(data)
     sheet, evidence = Sheet(len(expression.samples)), Evidence(expression)
     sheet.add({str(name): cells for name, cells in expression.sample_info.items()})
-    if isinstance(replicates, str):
-        condition, time = (
-            [*_listed(condition), replicates],
-            time or ("none" if replicates != "none" else None),
-        )
-    elif replicates is not None:
-        sheet.add({"replicates": sample_column(expression, replicates)})
-        condition, time = ["replicates"], time or "none"
-    given = {
-        "condition": _listed(condition),
-        "time": _listed(time),
-        "block": _listed(block),
-        "batch": _listed(batch),
-    }
-    _pair_survival(sheet, survival, {name.lower() for names in given.values() for name in names})
-    from_names = _add_names(sheet, expression)
-    _declare(sheet, given)
+    if replicates is not None:
+        if not isinstance(replicates, str):
+            sheet.add({"replicates": sample_column(expression, replicates)})
+            replicates = "replicates"
+        condition = [*_listed(condition), replicates]
+        time = time or (None if replicates == "none" else "none")
+    given = dict(zip(_ORDER, map(_listed, (condition, time, block, batch)), strict=False))
+    pair_survival(sheet, survival, {name.lower() for names in given.values() for name in names})
+    from_names = add_names(sheet, expression.samples)
+    fill_blank_controls(sheet)
+    for role, names in given.items():
+        for name in names:
+            if name.lower() != "none":
+                declare(sheet, role, name)
     declared = sheet.with_role("condition", "time")
 
     mark_handling(sheet)
@@ -99,16 +92,31 @@ def read_design(
         find_conditions(sheet)
     if not given["block"]:
         find_subjects(sheet)
-    courses = () if given["time"] == ["none"] and not declared else _courses(sheet, expression.samples)
-    kind = kind or _kind(sheet, evidence, expression.samples, given, bool(courses))
-    if kind == "experiment":
-        _require_conditions(sheet)
-    elif kind == "cohort":
+    courses = _courses(sheet, expression.samples) if sheet.with_role("time") or not given["time"] else []
+    if kind is None:
+        may_have_replicates = "none" not in map(str.lower, given["condition"])
+        if may_have_replicates and declared:
+            kind = "experiment" if sizes_of(sheet.groups).max(initial=0) > 1 else "series"
+        elif may_have_replicates and is_experiment(sheet, evidence):
+            kind = "experiment"
+        else:
+            is_course = bool(courses) and not may_have_replicates
+            kind = (
+                "cohort"
+                if is_cohort(sheet, expression.samples, bool(courses)) and not is_course
+                else "series"
+            )
+    if kind == "experiment" and sheet.groups.max() < 1:
+        raise GeneweftError(
+            "An experiment needs conditions, and neither the sample sheet nor the samples' names give any. "
+            "Name their column with `condition`."
+        )
+    if kind == "cohort":
         _make_traits(sheet, declared)
     if kind != "series" and not sheet.with_role("time"):
-        courses = ()
+        courses = []
     confounded = [] if given["batch"] else find_batches(sheet, evidence)
-    if kind == "experiment" and not given["block"]:
+    if kind == "experiment" and not (given["block"] or declared):
         find_further_blocks(sheet, evidence)
 
     design = Design(expression.samples, _columns(sheet, from_names), kind, courses=tuple(courses))
@@ -125,107 +133,10 @@ def _listed(names: Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
 
-def _pair_survival(sheet: Sheet, survival: tuple[str, str] | None, spoken_for: set[str]) -> None:
-    """Each pair of columns becomes one."""
-    pairs = []
-    if survival is not None:
-        if isinstance(survival, str) or len(survival) != 2:
-            raise GeneweftError("survival takes two columns: the time, and whether the event happened.")
-        time, event = (heading_among(name, list(sheet.cells)) for name in survival)
-        pairs.append(censored_time(sheet.cells, time, event))
-        spoken_for = spoken_for | {name.lower() for name in pairs[0][1]}
-    pairs += find_censored_times(
-        {n: cells for n, cells in sheet.cells.items() if n.lower() not in spoken_for}
-    )
-    for column, sources in pairs:
-        for name in sources:
-            del sheet.columns[name]
-        sheet.settle(column)
-
-
-def _add_names(sheet: Sheet, expression: Expression) -> set[str]:
-    """Add what the samples' names, or GEO's titles, say and the sheet does not. Returns the new headings."""
-    found = sheet_from_names(list(map(str, expression.samples)))
-    if not found.keys() - _TOPICS_IN_NAMES.keys() and "title" in sheet.cells:
-        found = sheet_from_names(list(map(str, sheet.cells["title"])))
-    named = Sheet(sheet.n_samples)
-    named.add({name: cells for name, cells in found.items() if name not in (NUMBERED, REPLICATE, SUBJECT)})
-    # The sheet prevails, unless it speaks in whole sentences.
-    telling = [
-        column
-        for column in traits_of(sheet)
-        if column.type in ("category", "time") or are_replicated(column.codes)
-    ]
-    wordy = [
-        one for one in telling if named.columns and max(map(len, one.levels), default=0) > _LONGEST_LEVEL
-    ]
-    if len(wordy) < len(telling) or sheet.settled:
-        found = {name: cells for name, cells in found.items() if name not in named.columns}
-    else:
-        for column in wordy:
-            sheet.settle(replace(column, role="none"))
-    if sheet.open("subject", "line", "replicate"):
-        found = {name: cells for name, cells in found.items() if name in named.columns}
-    known = [pd.factorize(cells)[0].tolist() for cells in sheet.cells.values()]
-    found = {
-        name: cells
-        for name, cells in found.items()
-        if name not in sheet.cells and (wordy or pd.factorize(pd.Series(cells))[0].tolist() not in known)
-    }
-    sheet.add(found)
-    sheet.topics |= {name: topic for name, topic in _TOPICS_IN_NAMES.items() if name in found}
-    return set(found)
-
-
-def _declare(sheet: Sheet, given: dict[str, list[str]]) -> None:
-    roles: dict[str, str] = {}
-    for role in _ORDER:
-        for wanted in given.get(role, ()):
-            if wanted.lower() == "none":
-                continue
-            name = heading_among(wanted, list(sheet.columns))
-            if roles.setdefault(name, role) != role:
-                raise GeneweftError(f"{name} cannot be both the {roles[name]} and the {role}.")
-            column = sheet.columns[name]
-            if role == "time":
-                column = declared_time(name, sheet.cells[name])
-            elif role == "condition" or column.type != "number" or not (column.values % 1 > 0).any():
-                column = sheet.levels(name, role)
-            elif np.isnan(column.values).any():
-                raise GeneweftError(f"The {role} {name} is a measurement, so every sample needs a value.")
-            if role == "condition" and len(column.levels) < 2:
-                raise GeneweftError(
-                    f"The condition {name} has nothing to compare: {some_of(column.levels) or 'no value'}."
-                )
-            covariate = role == "block" and (not column.levels or sheet.topics[name] == "person")
-            sheet.settle(replace(column, role=role, technical=role == "batch", covariate=covariate))
-
-
-def _kind(
-    sheet: Sheet, evidence: Evidence, samples: pd.Index, given: dict[str, list[str]], has_courses: bool
-) -> StudyKind:
-    conditions = [name.lower() for name in given["condition"]]
-    if {*conditions, *given["time"]} - {"none"} and "none" not in conditions:
-        return "experiment" if sizes_of(sheet.groups).max(initial=0) > 1 else "series"
-    if "none" not in conditions and is_experiment(sheet, evidence):
-        return "experiment"
-    if "none" in conditions and has_courses:
-        return "series"
-    return "cohort" if is_cohort(sheet, samples, has_courses) else "series"
-
-
-def _require_conditions(sheet: Sheet) -> None:
-    if sheet.groups.max() < 1:
-        raise GeneweftError(
-            "An experiment needs conditions, and neither the sample sheet nor the samples' names give any. "
-            "Name their column with `condition`."
-        )
-
-
 def _make_traits(sheet: Sheet, declared: list[Column]) -> None:
     """In a cohort, what looked like a condition is a trait like any other."""
     for column in sheet.with_role("condition", "time", "none"):
-        if column.name not in [one.name for one in declared]:
+        if column not in declared and not column.technical:
             sheet.settled.remove(column.name)
             sheet.add({column.name: sheet.cells[column.name]})
 

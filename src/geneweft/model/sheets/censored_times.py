@@ -127,6 +127,8 @@ def _are_pair(sheet: Mapping[str, pd.Series], time: str, event: str) -> bool:
         return False
     if _names_endpoint(time) or _EVENT_WORDS.intersection(words_of(event)):
         return True
+    if not _endpoint(time) and any(_EVENT.search(text.lower()) for text in set(cell_texts(sheet[event]))):
+        return True
     return (not _endpoint(time)) and sheet[time].nunique() > sheet[time].count() / 2
 
 

@@ -23,6 +23,12 @@ _DATE = re.compile(
 
 def typed_column(name: str, cells: pd.Series) -> Column:
     """The cells as times, dates, numbers, categories or identifiers. Two numbers are two categories."""
+    if (
+        cells.dtype.kind in "fiu"
+        and cells.nunique() > 2
+        and not (is_time_heading(name) or only_numbers_things(name))
+    ):
+        return Column(name, "number", "trait", as_numbers(cells.mask(np.isinf(as_numbers(cells)))))
     codes, distinct = pd.factorize(cell_texts(cells), sort=True)
     texts = distinct.tolist()
     known = distinct != ""

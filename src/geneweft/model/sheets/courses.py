@@ -11,6 +11,7 @@ from ..design import TimeSeries
 from .times import UNIT_AFTER, UNIT_BEFORE, are_spaced_like_times, in_one_unit
 
 FEWEST_TIMES = 3
+_MOST_NAMES = 2000  # more are a cohort's barcodes, which would take seconds to search
 # A dash is a minus only where it does not part two words.
 _NUMBER = re.compile(r"(?:(?<![^ _(])-|minus)?(?<!\d)\d{1,4}(?:\.\d{1,4})?(?!\d)")
 # R writes "cdc15 10" as cdc15.10, which is no decimal.
@@ -45,6 +46,8 @@ def times_in_names(names: Sequence[str]) -> dict[int, tuple[str, str]]:
 
 
 def _courses(names: Sequence[str]) -> dict[tuple[bool, str], list[_Point]]:
+    if len(names) > _MOST_NAMES:
+        return {}
     # Every number of a name is tried as the time. Names that agree in all else form a candidate course.
     candidates: dict[tuple[bool, str], list[_Point]] = defaultdict(list)
     titles: dict[tuple[bool, str], str] = {}

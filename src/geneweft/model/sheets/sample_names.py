@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import dropwhile, takewhile
 
 import numpy as np
 import pandas as pd
@@ -74,10 +74,15 @@ def _end_in_counts(names: list[str]) -> bool:
 
 def _without_paths(names: Sequence[str]) -> list[str]:
     """Without the folders, and the ending such as "Aligned.out.bam", that all share."""
-    start = re.sub(r"[^/\\]*$", "", commonprefix(list(names)))
-    shared = commonprefix([name[::-1] for name in names])[::-1]
+    start = re.sub(r"[^/\\]*$", "", _shared_start(names))
+    shared = _shared_start([name[::-1] for name in names])[::-1]
     ending = re.search(r"(Aligned|[./\\][A-Za-z]{2}).*", shared)
     return [name[len(start) : len(name) - (len(ending[0]) if ending else 0)] for name in names]
+
+
+def _shared_start(names: Sequence[str]) -> str:
+    columns = zip(min(names, default=""), max(names, default=""), strict=False)
+    return "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], columns))
 
 
 def _name_subjects(matches: list[re.Match[str]]) -> bool:
@@ -151,13 +156,19 @@ def _differ_in_words(stems: list[str]) -> bool:
 def _factors(stems: list[str]) -> dict[str, list[str]]:
     """One column for each part of the names if the parts are fully crossed, and else one for them all."""
     stems = [_PARTED_TIME.sub("", stem) for stem in stems]
+
+    def is_shared(part: tuple[str, ...]) -> bool:
+        return len(set(part)) <= 0.75 * len(part)
+
     spelling: dict[str, str] = {}
     for stem in sorted(stems):
         for token in _TOKEN.findall(stem):
             spelling.setdefault(token.lower() if len(token) > 2 else token, token)
     rows = [[spelling[t.lower() if len(t) > 2 else t] for t in _TOKEN.findall(stem)] for stem in stems]
-    if len({len(row) for row in rows}) == 1:
-        parts = [part for part in zip(*rows, strict=True) if 1 < len(set(part)) <= 0.75 * len(rows)]
+    if len({len(row) for row in rows}) == 1 or not _are_replicated(stems):
+        # What follows a sample's own code, such as its barcode, is about the machine.
+        varying = (part for part in zip(*rows, strict=False) if len(set(part)) > 1)
+        parts = list(takewhile(is_shared, dropwhile(lambda part: not is_shared(part), varying)))
         rows = [list(row) for row in zip(*parts, strict=True)]
         if len(parts) > 1 and len(set(map(tuple, rows))) == np.prod(
             [float(len(set(part))) for part in parts]

@@ -15,14 +15,27 @@ _RANKS = {"treatment": _TREATMENT, "material": _MATERIAL, "line": _LINE, "person
 _MOST_MISSING = 1 / 3
 
 
+def fill_blank_controls(sheet: Sheet) -> None:
+    """A dose or a time that is left blank for just the controls is 0."""
+    columns = [sheet.columns[name] for name in sheet.open()]
+    controls = [one.codes == 0 for one in columns if one.type == "category" and has_control(one.levels)]
+    for column in columns:
+        is_applied = column.type == "time" or sheet.topics[column.name] == "treatment"
+        if is_applied and any(np.array_equal(column.codes < 0, control) for control in controls):
+            sheet.fill(
+                column.name,
+                "none"
+                if column.levels[:1] and column.levels[0][0].isalpha() and column.type != "time"
+                else "0",
+            )
+
+
 def find_time(sheet: Sheet) -> None:
-    """The column that is headed as the time of sampling, or else one whose cells are times that samples share."""
+    """The column headed as the time of sampling, or else one of times that samples share."""
     names = [name for name in sheet.open() if sheet.columns[name].type == "time"]
     for name in sorted(names, key=lambda name: not is_time_heading(name)):
         column = sheet.columns[name]
-        if is_time_heading(name) or (
-            sheet.topics[name] in ("", "material", "treatment", "person") and sizes_of(column.codes).min() > 1
-        ):
+        if is_time_heading(name) or (sheet.topics[name] != "handling" and sizes_of(column.codes).min() > 1):
             sheet.settle(replace(column, role="time"))
             return
 
@@ -30,34 +43,28 @@ def find_time(sheet: Sheet) -> None:
 def find_conditions(sheet: Sheet) -> None:
     """Take the likeliest column, and then each further one that the study was laid out by."""
     for rank, column in _candidates(sheet):
-        taken = sheet.with_role("condition")
-        column = _with_blank_controls(sheet, column, taken)
-        if np.isnan(column.values).mean() > _MOST_MISSING:
+        taken, factors = sheet.with_role("condition"), sheet.with_role("condition", "time")
+        groups, finer = sheet.groups, sheet.joint([*factors, column])
+        if np.isnan(column.values).mean() > _MOST_MISSING or (finer < 0).all():
             continue
-        groups, finer = sheet.groups, sheet.joint([*sheet.with_role("condition", "time"), column])
-        if (finer < 0).all():
-            continue
-        if not sheet.with_role("condition", "time"):
-            if are_replicated(finer):
-                sheet.settle(column)
+        if not factors:
+            is_condition = are_replicated(finer)
         elif lies_within(groups, column.codes):
             sheet.settle(replace(column, role="none"))
+            continue
         elif rank > _OTHER or (rank == _OTHER and _numbers_subjects(column)):
             continue
         elif not are_replicated(finer):
             # Each condition once in each cell line is a paired design, which is left to the blocks.
-            if rank <= _CONTROLLED or (not taken and not lies_within(column.codes, groups)):
-                if column.type == "category" and (has_control(column.levels) or not taken):
-                    sheet.settle(column)
+            is_condition = not taken or (rank <= _CONTROLLED and has_control(column.levels))
         elif taken and all(lies_within(column.codes, other.codes) for other in taken):
-            if rank <= _MATERIAL or not are_serial(column.levels):
+            if is_condition := rank <= _MATERIAL or not are_serial(column.levels):
                 for other in taken:
                     sheet.settle(replace(other, role="none"))
-                sheet.settle(column)
-        elif rank <= _MATERIAL or (are_balanced(finer) and sizes_of(finer).min() > 1):
+        else:
+            is_condition = rank <= _MATERIAL or (are_balanced(finer) and sizes_of(finer).min() > 1)
+        if is_condition:
             sheet.settle(column)
-    if time := sheet.with_role("time"):
-        sheet.settle(_with_blank_controls(sheet, time[0], sheet.with_role("condition")))
 
 
 def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
@@ -75,23 +82,13 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
         if rank in (_MATERIAL, _OTHER) and has_control(column.levels) and not is_answer:
             rank = _CONTROLLED
         found.append((rank, column))
-    return sorted(found, key=lambda one: (one[0], len(one[1].levels), *_unreadability(one[1].levels)))
+    return sorted(found, key=lambda one: (one[0], *_drawbacks(one[1])))
 
 
-def _unreadability(levels: tuple[str, ...]) -> tuple[bool, int]:
-    """Of columns that say the same, short words are the best to read."""
-    return are_serial(levels), max(map(len, levels))
-
-
-def _with_blank_controls(sheet: Sheet, column: Column, taken: list[Column]) -> Column:
-    """A dose or a time that is left blank for just the controls is 0."""
-    blank = np.isnan(column.values)
-    if not taken or not blank.any() or not np.array_equal(blank, taken[0].codes == 0):
-        return column
-    sheet.fill(column.name, "none" if sheet.columns[column.name].type == "category" else "0")
-    if column.role == "time":
-        return replace(sheet.columns[column.name], role="time")
-    return sheet.levels(column.name, column.role)
+def _drawbacks(column: Column) -> tuple[bool, int, bool, int]:
+    """Factors come before their combinations; and of columns that say the same, short words read best."""
+    levels = column.levels
+    return not has_control(levels), len(levels), are_serial(levels), max(map(len, levels))
 
 
 def _numbers_subjects(column: Column) -> bool:

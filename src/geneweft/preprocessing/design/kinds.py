@@ -9,9 +9,11 @@ from ...model.sheets.sample_names import NUMBERED
 from .evidence import Evidence
 from .sheet import Sheet, are_balanced, are_replicated, typical_size
 
-FEWEST_IN_COHORT = 20
+_FEWEST_IN_COHORT = 20
 # Replicates to a condition: as many as are usual, and more than anybody makes.
 _USUAL_REPLICATES, _MOST_REPLICATES = 12, 100
+# Beyond these, patients seen twice are a cohort, and conditions are a compendium.
+_MOST_PAIRS, _MOST_CONDITIONS = 30, 50
 
 
 def traits_of(sheet: Sheet) -> list[Column]:
@@ -21,13 +23,17 @@ def traits_of(sheet: Sheet) -> list[Column]:
 
 
 def is_experiment(sheet: Sheet, evidence: Evidence) -> bool:
-    """Whether the groups that were found are replicates, and not just patients who have something in common."""
+    """Whether the groups that were found are replicates, not just patients with something in common."""
     groups, factors = sheet.groups, sheet.with_role("condition", "time")
     if groups.max() < 1 or not are_replicated(groups) or typical_size(groups) > _MOST_REPLICATES:
         return False
     if any(column.type == "censored_time" for column in sheet.columns.values()):
         return False
-    if _are_paired(sheet) or set(sheet.open("replicate")) - {NUMBERED}:
+    if any(len(one.levels) > _MOST_CONDITIONS for one in sheet.with_role("condition")):
+        return False
+    if (_are_paired(sheet) and typical_size(groups) <= _MOST_PAIRS) or set(sheet.open("replicate")) - {
+        NUMBERED
+    }:
         return True
     traits = traits_of(sheet)
     are_people = any(sheet.topics[trait.name] == "person" for trait in traits)
@@ -37,9 +43,11 @@ def is_experiment(sheet: Sheet, evidence: Evidence) -> bool:
     is_small = sheet.n_samples <= 2 * _USUAL_REPLICATES
     if is_deliberate or any(has_control(factor.levels) for factor in factors):
         return is_small or not are_people or are_balanced(groups) or evidence.are_replicates(groups)
-    if is_small and any(sheet.topics[factor.name] == "material" for factor in factors):
+    if all(sheet.topics[factor.name] == "person" for factor in factors):
+        return is_small and (not traits or evidence.are_replicates(groups))
+    if is_small and (not are_people or any(sheet.topics[factor.name] == "material" for factor in factors)):
         return True
-    return (not traits and (is_small or are_balanced(groups))) or evidence.are_replicates(groups)
+    return (not traits and are_balanced(groups)) or evidence.are_replicates(groups)
 
 
 def is_cohort(sheet: Sheet, samples: pd.Index, has_courses: bool) -> bool:
@@ -48,12 +56,12 @@ def is_cohort(sheet: Sheet, samples: pd.Index, has_courses: bool) -> bool:
     if any(trait.type == "censored_time" for trait in sheet.columns.values()):
         return True
     if has_courses and not are_replicated(sheet.groups):
-        return any(trait.type == "number" and sheet.topics[trait.name] == "person" for trait in traits)
+        return any(sheet.topics[trait.name] == "person" for trait in traits)
     if sheet.with_role("condition", "time"):
         return are_replicated(sheet.groups)
     if has_courses:
         return False
-    if len(samples) < FEWEST_IN_COHORT:
+    if len(samples) < _FEWEST_IN_COHORT:
         return any(sheet.topics[trait.name] == "person" for trait in traits)
     if traits or sheet.with_role("block"):
         return True

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model.design import Column
 from .evidence import Evidence, rank_of
-from .sheet import Sheet, are_replicated, lies_within
+from .sheet import Sheet, are_replicated, lies_within, sizes_of
 
 
 def mark_handling(sheet: Sheet) -> None:
@@ -46,9 +46,9 @@ def find_further_blocks(sheet: Sheet, evidence: Evidence) -> None:
         "replicate", "household", "subject", "line", "person", "material", "treatment", ""
     ):
         topic = sheet.topics[name]
-        if sheet.columns[name].type != "category" and topic not in ("replicate", "household"):
+        if sheet.columns[name].type != "category" and sizes_of(sheet.columns[name].codes).min() < 2:
             continue
-        block = replace(sheet.levels(name, "block"), covariate=topic != "replicate")
+        block = replace(sheet.levels(name, "block"), covariate=topic not in ("subject", "line"))
         if are_replicated(block.codes) and _fits(sheet, block) and evidence.shows(block.codes, _model(sheet)):
             sheet.settle(block)
 

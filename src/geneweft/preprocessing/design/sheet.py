@@ -29,8 +29,7 @@ class Sheet:
         for name, own in cells.items():
             self.cells[name] = pd.Series(own)
             column = self.columns[name] = typed_column(name, self.cells[name])
-            words = column.levels or np.unique(cell_texts(own)).tolist()
-            self.topics[name] = topic_of(name, [word for word in words[:_MOST_LEVELS_READ] if word])
+            self.topics[name] = topic_of(name, column.levels[:_MOST_LEVELS_READ] or ("1", "2"))
             if column.codes.max(initial=0) == 0 and self.topics[name] == "treatment":
                 self.fill(name, "none")  # only the treated samples are marked
 
@@ -41,7 +40,7 @@ class Sheet:
         self.columns[name] = typed_column(name, self.cells[name])
 
     def open(self, *topics: Topic) -> list[str]:
-        """The columns without a role whose cells are not all alike, by name; if topics are given, of those."""
+        """The columns without a role whose cells are not all alike, by name; if given, of some topics."""
         return [
             name
             for name in sorted(self.columns)
