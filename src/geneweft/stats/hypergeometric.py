@@ -51,9 +51,15 @@ def log_tail(overlap: Any, population: int, marked: int, drawn: int) -> float:
         term *= (marked - count) * (drawn - count) / ((count + 1.0) * (unmarked - drawn + count + 1.0))
         total += term
         count += 1
-    tail = math.log(total) + _log_choose(marked, overlap) + _log_choose(unmarked, drawn - overlap)
-    tail -= _log_choose(population, drawn)
+    tail = math.log(total) + log_chance(overlap, population, marked, drawn)
     return math.log1p(-math.exp(tail)) if below_mean else tail if tail < 0.0 else 0.0
+
+
+@kernel
+def log_chance(overlap: Any, population: int, marked: Any, drawn: int) -> float:
+    """The log of the chance of exactly this overlap."""
+    unmarked = _log_choose(population - marked, drawn - overlap)
+    return _log_choose(marked, overlap) + unmarked - _log_choose(population, drawn)
 
 
 @kernel
