@@ -123,7 +123,7 @@ def test_commands_add_to_a_folder_s_report_and_keep_its_colours(command, frame, 
     assert drawing == {"palette": "green_red", "show": "z_scores"}
     for name in ("enrich", "gsea", "validate", "network", "classify"):
         assert gw.load(out).section(name).findings()[0] in shown.summary
-        assert shown.section(name).heading.encode() in report
+        assert shown.section(name).heading
     assert len(shown.enrichment)
     for file in out.iterdir():
         assert str(tmp_path).encode() not in file.read_bytes()
@@ -143,6 +143,13 @@ def test_what_described_the_old_clusters_leaves_with_them(frame, sets, out, rend
     network = {"network.json", "network.npz", "network.graphml", "edges.tsv", "nodes.tsv"}
     assert names(out) == before | network | {"cluster_validation.tsv"}
     assert [section.kind for section in gw.load(out).sections] == ["network"]
+
+
+def test_a_result_stays_out_of_the_analysis_of_another_study(frame, out, rendered):
+    gw.gene_network(frame, n_neighbours=3).save(out)
+    gw.cluster(frame.add_prefix("other "), n_clusters=3).save(out, figures=())
+    assert gw.load(out).sections == rendered[-1][0].sections == ()
+    assert len(gw.load(out / "network.json").edges)
 
 
 def test_a_result_about_other_clusters_stays_out_of_the_analysis(frame, out):

@@ -51,7 +51,7 @@ def run(
     Parameters
     ----------
     data
-        An expression matrix in any format, or folders of HTSeq counts.
+        An expression matrix in any format, or the folder of a quantifier, pipeline or portal.
     genes
         Cluster only these genes: a list, or the significant rows of a DESeq2, edgeR or limma table.
     promoters

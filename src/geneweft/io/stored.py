@@ -130,7 +130,8 @@ class _Encoder:
 
 def _decoded(node: dict[str, list[Any]], archive: zipfile.ZipFile) -> Any:
     ((tag, arguments),) = node.items()
-    match tag, *arguments:
+    parts: list[Any] = [tag, *arguments]
+    match parts:
         case "object", name, module, fields:
             kind = _own_class(name, module)
             return kind(**{field: value for field, value in fields if field in _fields(kind)})
@@ -158,10 +159,10 @@ def _decoded(node: dict[str, list[Any]], archive: zipfile.ZipFile) -> Any:
             return pd.array(cells, dtype=dtype)
         case "mapping", keys, values:
             return dict(zip(keys, values, strict=True))
-        case "sparse", parts, shape:
+        case "sparse", arrays, shape:
             from scipy.sparse import csr_array
 
-            (rows := csr_array(parts, shape)).check_format()
+            (rows := csr_array(arrays, shape)).check_format()
             return rows
         case "path", name:
             return Path(name)

@@ -11,7 +11,7 @@ from ..view.findings import Findings
 from ..view.shading import Show
 from .folder import RECORD, output_folder
 from .provenance import invocation, without_folders
-from .records import FigureFormat, check_formats, outdated_by, sections_in
+from .records import FigureFormat, check_formats, outdated_by, sections_in, study_mark
 from .result_files import CORE_FILES, REPORT, write_data, write_pictures, write_results
 
 
@@ -71,7 +71,8 @@ class Analysis(Findings):
         with output_folder(folder, RECORD, [REPORT, *CORE_FILES]) as draft:
             marks = [own.fingerprint for own in (self.gene_clusters, self.sample_clusters) if own is not None]
             retired = outdated_by(folder, marks, [result.kind for result in self.results])
-            shown = self.with_sections(*filter(self.is_described_by, sections_in(folder, but=retired)))
+            beside = sections_in(folder, retired, study := study_mark(self.data))
+            shown = self.with_sections(*filter(self.is_described_by, beside))
             write_results(self, draft)
             write_pictures(self, shown, draft, figures, palette, show)
             write_data(self, draft, self.is_derived)
@@ -79,6 +80,7 @@ class Analysis(Findings):
                 options={name: without_folders(value) for name, value in self.options.items()},
                 seed=self.options.get("seed"),
                 drawing={"palette": palette, "show": show},
+                study=study,
                 fingerprints=marks,
                 retires=retired,
             )

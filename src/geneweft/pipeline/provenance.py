@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
+_READ_FROM_A_RESULT = ("expression.tsv", "expression.npz", "samples.tsv", "gene_clusters.tsv")
+
 
 class Invocation(NamedTuple):
     line: str = ""
@@ -27,6 +29,7 @@ def invoked(command: str, arguments: Sequence[Any], options: Mapping[str, Any]) 
         flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
         words += [flag] if isinstance(value, bool) else [flag, *_words(value)]
     files = [Path(value) for value in _flat([*arguments, *given.values()]) if _is_path(value)]
+    files += [folder / name for folder in files if folder.is_dir() for name in _READ_FROM_A_RESULT]
     shown = {name: without_folders(value) for name, value in given.items()}
     token = invocation.set(Invocation(shlex.join([*words, "-o", "results"]), shown, tuple(files)))
     try:

@@ -1,11 +1,13 @@
 """A result's record, and the results that share a folder."""
 
+import hashlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from ..io.stored import is_own, restore
 from ..io.tables.sheets import write_table
+from ..model.expression import Expression
 from ..model.section import PlainSection, Section
 from ..runtime.errors import GeneweftError, check_choice
 from . import format_1
@@ -90,20 +92,30 @@ def read_section(path: Path, record: dict[str, Any]) -> Section:
     return section
 
 
-def section_records(folder: Path) -> dict[str, dict[str, Any]]:
-    """The records of results saved on their own, each with its `kind` and what it `describes`."""
-    records = {name: format_1.upgraded(folder / name, record) for name, record in records_in(folder).items()}
-    return {name: record for name, record in records.items() if name != RECORD and "kind" in record}
+def sections_in(folder: Path, but: Collection[str] = (), study: str | None = None) -> list[Section]:
+    """The results that were saved on their own, but for those saved beside the analysis of another study."""
+    records = _upgraded_records(folder)
+    study = study or records.get(RECORD, {}).get("study")
+    return [
+        read_section(folder / name, record)
+        for name, record in records.items()
+        if "kind" in record and name not in but and (study is None or record.get("study", study) == study)
+    ]
 
 
-def sections_in(folder: Path, but: Collection[str] = ()) -> list[Section]:
-    found = section_records(folder)
-    return [read_section(folder / name, found[name]) for name in found if name not in but]
+def study_mark(data: Expression) -> str:
+    """The same for the same samples, whichever of them were set aside."""
+    names = sorted(map(str, [*data.samples, *data.dropped_samples["id"]]))
+    return hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
+
+
+def _upgraded_records(folder: Path) -> dict[str, dict[str, Any]]:
+    return {name: format_1.upgraded(folder / name, record) for name, record in records_in(folder).items()}
 
 
 def outdated_by(folder: Path, clusters: Collection[str], kinds: Collection[str]) -> list[str]:
     """The records that new clusters retire: those of the folder's earlier clusters, or about them."""
-    records = {name: format_1.upgraded(folder / name, record) for name, record in records_in(folder).items()}
+    records = _upgraded_records(folder)
     gone = {mark for record in records.values() for mark in record.get("fingerprints", ())} - {*clusters}
     return [
         name

@@ -18,6 +18,7 @@ from .records import (
     sections_in,
     storable,
     store_name,
+    study_mark,
     write_extras,
     write_tables,
 )
@@ -42,6 +43,8 @@ def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFor
         sections = [*sections_in(folder, but=[name, *retired]), section]
         sections.sort(key=lambda own: own.command or own.kind)
         analysis = load_analysis(folder, sections) if has_analysis else None
+        if analysis is not None:
+            draft.record["study"] = study_mark(analysis.data)
         if analysis is not None and not analysis.is_described_by(section):
             warn(f"This result is about other clusters than those in {folder}, so its report leaves it out.")
         page = report_of(folder, analysis, sections, invocation.get().line)

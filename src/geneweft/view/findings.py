@@ -142,7 +142,8 @@ class Findings(HasResults):
 
     @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:
-        data, tables = self.data, {}
+        data = self.data
+        tables: dict[str, pd.DataFrame] = {}
         for result in self.results:
             tables |= result.tables()
         for stem, clusters, annotation in (

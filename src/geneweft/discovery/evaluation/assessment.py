@@ -107,8 +107,9 @@ def validate(
         check_choice("Each of checks", check, Check)
     table, given = as_expression(data), as_partition(clusters)
     method = method or Recipe.recorded(given.method, given.parameters)
-    recipe, options = method if isinstance(method, Recipe) else None, {}
-    if recipe:
+    recipe, options = None, {}
+    if isinstance(method, Recipe):
+        recipe = method
         method, own_metric = recipe.method(given.n_clusters or 1)
         metric, options = metric or own_metric, {"method": recipe.name, **recipe.options}
         n_draws = _DRAWS_OF_AUTOMATIC_METHODS if n_draws is None and recipe.is_automatic else n_draws
