@@ -1,4 +1,4 @@
-"""GEO downloads, against a local server."""
+"""Downloads, against a local server."""
 
 import gzip
 import threading
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import geneweft as gw
+from geneweft.io.downloads import transfer
 from geneweft.runtime.errors import GeneweftError, GeneweftWarning
 
 MATRICES = "/geo/series/GSE12nnn/GSE12345/matrix/"
@@ -32,7 +33,8 @@ def listing(*names):
 
 @pytest.fixture
 def served(tmp_path, monkeypatch):
-    """What the server answers at each path: bytes, a status, or bytes with the length that it claims."""
+    """What the server answers at each path: bytes, a status, bytes with the length that it claims, a function
+    of the handler, or a list of these in turn."""
     answers = {
         MATRICES: listing("GSE12345_series_matrix.txt.gz"),
         MATRIX: series("GPL97"),
@@ -42,7 +44,12 @@ def served(tmp_path, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            answers["agent"] = self.headers["User-Agent"]
             answer = answers.get(self.path, 404)
+            if isinstance(answer, list):
+                answer = answer.pop(0)
+            if callable(answer):
+                return answer(self)
             if isinstance(answer, int):
                 return self.send_error(answer)
             body, length = answer if isinstance(answer, tuple) else (answer, len(answer))
@@ -60,6 +67,9 @@ def served(tmp_path, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("GENEWEFT_GEO_URL", f"{root}/geo/")
         monkeypatch.setenv("GENEWEFT_GEO_QUERY_URL", f"{root}/query")
+        monkeypatch.setenv("GENEWEFT_GO_URL", root)
+        monkeypatch.setenv("GENEWEFT_GENE_URL", root)
+        monkeypatch.setattr(transfer, "PAUSES_SECONDS", (0, 0))
         monkeypatch.setenv("GENEWEFT_CACHE", str(tmp_path / "cache"))
         yield answers
         server.shutdown()
@@ -126,3 +136,68 @@ def test_a_broken_download_never_enters_the_cache(served, tmp_path, answer):
 )
 def test_names_that_lead_nowhere(served, command, name, message):
     assert message in command("fetch", name, fails=True).err
+
+
+@pytest.mark.parametrize("challenge", [b"<!doctype html><title>Checking your browser", 403])
+def test_a_platform_behind_a_challenge_page_does_not_hold_back_the_series(served, command, challenge):
+    served |= {MATRIX: series("GPL6244"), SUBMITTED: challenge}
+    outcome = command("fetch", "GSE12345")
+    assert gw.read(outcome.out.strip()).values.tolist() == [[1, 2]]
+    assert "only to a browser. Open https://www.ncbi.nlm.nih.gov/geo" + SUBMITTED in outcome.err
+
+
+def test_ncbi_s_counts_of_a_human_sequencing_series(served, command):
+    human = gzip.decompress(series("GPL11154", rows="")).replace(
+        b"\n", b"\n!Sample_taxid_ch1\t9606\t9606\n", 1
+    )
+    page, name = "/download/?type=rnaseq_counts", "GSE12345_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+    counts = f"{page}&acc=GSE12345&format=file&file={name}"
+    served |= {MATRIX: gzip.compress(human), counts: b"<html>Checking your browser"}
+    assert f"in a browser and, if they are there, save {name}" in command("fetch", "GSE12345").err
+    served[counts] = gzip.compress(b"GeneID\tGSM1\tGSM2\n7157\t3\t4\n")
+    served[f"{page}&format=file&file=Human.GRCh38.p13.annot.tsv.gz"] = gzip.compress(
+        b"GeneID\tSymbol\n7157\tTP53\n"
+    )
+    (table,) = gw.fetch_geo("GSE12345").tables
+    data = gw.read(table.counts, samples=table.data, gene_info=table.genes)
+    assert (data.values.tolist(), data.gene_info["Symbol"].tolist()) == ([[3, 4]], ["TP53"])
+
+
+def test_a_busy_server_is_asked_again_when_it_says(served, monkeypatch):
+    def busy(handler):
+        handler.send_response(503)
+        handler.send_header("Retry-After", "7")
+        handler.end_headers()
+
+    pauses, whole = [], served[MATRIX]
+    monkeypatch.setattr(transfer.time, "sleep", pauses.append)
+    served[MATRIX] = [busy, (whole[:40], 1000), whole]
+    assert gw.fetch_geo("GSE12345").tables[0].data.read_bytes() == whole
+    assert (pauses, served["agent"]) == ([7, 0], f"geneweft/{gw.__version__}")
+
+
+def test_small_chunks_count_as_what_they_are(served, monkeypatch):
+    def in_chunks(handler):
+        chunks = b"".join(b"1\r\n%c\r\n" % byte for byte in PLATFORM)
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks + b"0\r\n\r\n")
+
+    monkeypatch.setattr("geneweft.io.tables.text.MAX_BYTES", 1000)
+    served[SUBMITTED] = in_chunks
+    assert gw.fetch_platform("GPL6244").read_bytes() == PLATFORM
+
+
+def test_each_organism_keeps_the_ontology_of_its_annotations(served):
+    ontology, yeast = "/ontology/go-basic.obo", "/annotations/gaf/YEAST-mod.gaf.gz"
+    names = [
+        "/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz",
+        "/GENE_INFO/Fungi/Saccharomyces_cerevisiae.gene_info.gz",
+    ]
+    served |= dict.fromkeys([ontology, yeast, "/annotations/gaf/HUMAN-uniprot.gaf.gz", *names], b"old")
+    files = [gw.fetch_organism(name).ontology for name in ("human", "yeast")]
+    served |= {ontology: b"new", yeast: 500}
+    with pytest.raises(GeneweftError, match="answered 500"):
+        gw.fetch_organism("yeast", refresh=True)
+    assert [file.read_text() for file in files] == ["old", "old"]
+    served[yeast] = b"new"
+    gw.fetch_organism("yeast", refresh=True)
+    assert [file.read_text() for file in files] == ["old", "new"]

@@ -186,3 +186,29 @@ def test_trees_round_trip(tmp_path, seed):
     path.with_suffix(".atr").write_text("NODE1X\tARRY1X\tARRY9X\t0.5\n" * 5)
     with pytest.raises(GeneweftError, match=r"out\.atr, line 1 must join"):
         gw.read_cdt(path)
+
+
+def test_cls_files_as_gsea_takes_them(saved):
+    assert gw.read_cls(saved("# numeric\n# dose\n0 1.5\n")).tolist() == [0, 1.5]
+    for labels in ("0 1 0", "ER+,PR+ ER-,PR- ER+,PR+"):
+        assert gw.read_cls(saved(f"3 2 1\n# ER+,PR+ ER-,PR-\n{labels}\n")).tolist() == [
+            "ER+,PR+",
+            "ER-,PR-",
+            "ER+,PR+",
+        ]
+
+
+def test_treeview_shows_signed_names_as_they_are_and_formulas_stay_guarded(tmp_path):
+    data = gw.Expression(np.eye(3), ["-1a", "=A1", "+cmd|x"], ["+dox", "-dox", "@x"])
+    gw.write_cdt(data, path := tmp_path / "t.cdt")
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    assert (rows[0][3:], [row[0] for row in rows[2:]]) == (
+        ["+dox", "-dox", "'@x"],
+        ["-1a", "'=A1", "'+cmd|x"],
+    )
+    assert gw.read_cdt(path).data.to_frame().equals(data.to_frame())
+
+
+def test_a_cdt_without_its_tree_says_so(saved):
+    path = saved("GID\tID\tNAME\tGWEIGHT\ta\nGENE0X\tg\tg\t1\t2\nGENE1X\th\th\t1\t3\n", "x.cdt")
+    assert "x.gtr is not beside x.cdt, so the genes have no tree." in gw.read_cdt(path).data.notes

@@ -4,6 +4,9 @@ import contextlib
 import gzip
 import io
 import re
+import resource
+import subprocess
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -12,6 +15,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,6 +23,9 @@ from hypothesis import strategies as st
 import geneweft as gw
 from geneweft.io.arrays.cdf import read_cdf
 from geneweft.io.arrays.cel import read_cel
+from geneweft.io.quantifiers.folders import read_samples
+from geneweft.io.quantifiers.transcripts import sum_transcripts
+from geneweft.io.tables.matrix import Choices
 from geneweft.io.tables.sheets import read_sheet
 from geneweft.runtime import memory
 from geneweft.runtime.errors import GeneweftError
@@ -119,6 +126,38 @@ def test_a_huge_exponent_does_not_crash_the_readers_of_arrays(shared, saved, nam
         (read_cel if name.endswith("CEL") else read_cdf)(path)
 
 
+@pytest.mark.parametrize("name", ["out.h5ad", "out.xlsx", "out.tsv.gz"])
+def test_a_limit_on_the_size_of_files(command, tmp_path, name):
+    gw.write(np.random.default_rng(0).random((200, 20)), path := tmp_path / "in.tsv")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, before[1]))
+    try:
+        outcome = command("convert", path, "-o", tmp_path / name, fails=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert "Error: Cannot write the output: File too large" in outcome.err
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_limit_on_memory_that_the_libraries_cannot_load_in(tmp_path):
+    line = f'ulimit -v 500000; "{sys.executable}" -c "from geneweft.cli.main import main; main()" demo -o out'
+    done = subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: A limit allows 512 MB of memory")
+
+
+def test_an_output_that_takes_no_greek_letter(command, saved, monkeypatch, tmp_path):
+    values = np.random.default_rng(0).normal(size=(20, 5))
+    gw.write(pd.DataFrame(values).add_prefix("g", axis=0).add_prefix("s"), path := tmp_path / "in.tsv")
+    clusters = saved(
+        "id,cluster\n" + "".join(f"g{row},{'TGFβ' if row % 2 else 'other'}\n" for row in range(20))
+    )
+    monkeypatch.setattr(sys, "stdout", narrow := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    command("validate", path, "--clusters", clusters, "-o", tmp_path / "out")
+    assert rb"TGF\u03b2" in narrow.buffer.getvalue()
+    assert any((tmp_path / "out").glob("*.tsv"))
+
+
 SEEDS = [
     b'title\ngene,name,a,b\ng1,"x, y",1.5,2\ng2,z,3,\nTotal,,4.5,2\n',
     b"GID\tYORF\tNAME\tGWEIGHT\tGORDER\ta\tb\nAID\t\t\t\t\tARRY0X\tARRY1X\nEWEIGHT\t\t\t\t\t1\t1\n"
@@ -138,6 +177,17 @@ SEEDS = [
     archive(b"g1\t1\ng2\t2\n")[:1536],
     gzip.compress(b"id,a\ng,1\n", mtime=0),
     workbook(),
+    b"Name\tLength\tEffectiveLength\tTPM\tNumReads\ng\t9\t5\t1.5\t2\nh\t9\t5\t0\t0\n",
+    b"N_unmapped\t9\t9\t9\ng\t5\t0\t5\nh\t7\t1\t6\n",
+    b"# model\ngene_id\tunstranded\tstranded_first\tstranded_second\nN_ambiguous\t1\t1\t1\ng\t2\t1\t1\n",
+    b"Protein IDs\tLFQ intensity a\tLFQ intensity b\tReverse\ng\t900\t0\t\nREV__h\t1\t2\t+\n",
+    b"^SAMPLE = GSM1\n!Sample_data_row_count = 1\nID_REF\tVALUE\ng\t1\n",
+    b"#chr\tstart\tend\tHugo_Symbol\ta\tb\nchr1\t1\t2\tg\t1.5\t2\nchr1\t3\t4\t\t1\t2\n",
+    b'1\tx\texon\t1\t9\t.\t+\t.\tgene_id "G"; transcript_id "g.1"; gene_name "n";\n',
+    b"tx,gene,name\ng,G,n\nh,G,n\n",
+    b"#Sample\tx\n#STRING\tx\nSAMPLE_ID\tfastq\tx\na_1\tf\t1\na_1\tg\t1\nb\th\t2\n",
+    b"%%MatrixMarket matrix coordinate integer general\n%\n1 2 2\n1 1 5\n1 2 7\n",
+    b"g\tG\tP\tgrowth\tGO:0000001\nh\tH\tP\tgrowth\tGO:0000001\n",
 ]
 PIECES = [
     b"",
@@ -170,15 +220,26 @@ def damaged_files(draw):
 
 def read_in_every_way(content):
     data = gw.Expression(np.ones((1, 2)), ["g"], ["a", "b"])
+    cells = pd.DataFrame({"x": ["p", "q"]}, ["a", "b"])
     readers = [gw.read, gw.read_cdt, gw.read_cls, gw.read_clusters, gw.read_platform, read_sheet]
     readers += [
-        lambda path: gw.read(path.parent),
+        lambda path: read_samples([path.parent], Choices(), None),
         lambda path: gw.join_samples(data, path),
         lambda path: read_sheet(path, header=False),
+        lambda path: gw.read([path, path], tx2gene=path.parent / "more/genes.tsv"),
+        lambda path: sum_transcripts(data, path),
+        lambda path: gw.join_genes(data, path),
+        lambda path: gw.pseudobulk(data, samples=path, by=["x"], min_cells=1),
+        lambda path: gw.pseudobulk(path.parent / "more", samples=cells, by=["x"], min_cells=1),
+        gw.read_genes_of_interest,
+        gw.read_gene_sets,
     ]
     results = []
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "file.gtr")).write_bytes(content)
+        Path(folder, "more").mkdir()
+        for name, text in {"matrix.mtx": content, "genes.tsv": b"g\tG\n", "barcodes.tsv": b"a\nb\n"}.items():
+            Path(folder, "more", name).write_bytes(text)
         for reader in readers:
             with contextlib.suppress(GeneweftError):
                 results.append(reader(path))
@@ -189,7 +250,7 @@ def read_in_every_way(content):
 
 
 @pytest.mark.filterwarnings("ignore::geneweft.runtime.errors.GeneweftWarning")
-@settings(max_examples=150)
+@settings(max_examples=250)
 @given(damaged_files() | st.lists(st.sampled_from([*PIECES, b"a", b"1"])).map(b"".join))
 def test_every_input_gives_a_result_or_a_clear_error(content):
     for result in read_in_every_way(content):

@@ -109,3 +109,58 @@ def test_names_of_groups_above_the_header_of_clusters(saved):
     rows = "".join(f"Y{row}\t{1 + row % 2}\t0.{row}\n" for row in range(6))
     clusters = gw.read_clusters(saved("Gene set\tResult\nY.name\tCluster\tDistance\n" + rows))
     assert clusters.labels.tolist() == [1, 2] * 3
+
+
+@pytest.mark.parametrize(
+    ("samples", "names"),
+    [
+        (["X1O", "P.1", "CD4."], ["1O", "P-1", "CD4+"]),
+        (["1O", "P-1", "a b"], ["X1O", "P.1", "a.b"]),
+        (["007", "010", "1"], ["7", "10", "1"]),
+        (["treated1", "untreated1", "treated10"], ["treated1fb", "untreated1fb", "treated10fb"]),
+        (["run_a1", "run_b1", "run_a2"], ["a1", "b1", "a2"]),
+        (["WT_1_S4_L001", "WT_10_S5_L001", "KO_1_S6_L001"], ["WT_1", "WT_10", "KO_1"]),
+        (["TCGA.AA.0001.01A", "TCGA.AA.0002.11A", "TCGA.AA.0003.01B"], [f"TCGA-AA-000{at}" for at in "123"]),
+    ],
+)
+def test_names_as_programs_change_them(samples, names):
+    sheet = pd.DataFrame({"group": list("zyx"), "name": names[::-1]})
+    assert gw.join_samples(with_samples(*samples), sheet).sample_info["group"].tolist() == list("xyz")
+
+
+@pytest.mark.parametrize(
+    ("samples", "sheet"),
+    [
+        (["CD4+", "b"], "name,group\nCD4-,x\nb,y\n"),
+        (["S1", "S2"], "name,group\nS10,x\nS20,y\n"),
+        (["treated1", "treated2"], "name,group\nuntreated1,x\nuntreated2,y\n"),
+        (["ctl_1", "ctl_2", "dex_1"], "name,group\ncontrol1,ctl\ncontrol2,ctl\ndrug1,dex\n"),
+        (["s_1", "s_2"], "row,name\n1,second\n2,first\n"),
+    ],
+)
+def test_names_that_only_look_alike_are_not_joined(saved, samples, sheet):
+    with pytest.raises(GeneweftError, match="do not match"):
+        gw.join_samples(with_samples(*samples), saved(sheet))
+
+
+def test_a_row_for_each_lane(shared, saved):
+    folder = shared / "data/faults/nfcore_lanes"
+    data = gw.read(folder / "salmon.merged.gene_counts.tsv.gz", samples=folder / "samplesheet.csv")
+    assert data.sample_info["condition"].tolist() == ["control"] * 6 + ["treated"] * 6
+    assert "fastq_1" not in data.sample_info
+    with pytest.raises(GeneweftError, match="disagree for b, in the column group"):
+        gw.join_samples(with_samples("a", "b"), saved("sample,lane,group\na,1,x\na,2,x\nb,1,y\nb,2,x\n"))
+
+
+def test_pasilla_s_sheet_as_published(shared):
+    folder = shared / "data/pipelines"
+    data = gw.read(folder / "pasilla_gene_counts.tsv.gz", samples=folder / "pasilla_sample_annotation.csv")
+    assert data.sample_info["condition"].tolist() == [name[:-1] for name in data.samples]
+    assert data.sample_info["number of lanes"].tolist() == [2, 6, 2, 2, 5, 2, 2]
+
+
+def test_samples_are_chosen_by_the_sheet(saved):
+    path, sheet = saved("id,a,b,c\ng,1,2,3\n"), saved("id,organ,day\na,Liver,1\nb,skin,1\nc,gut,2\n", "s.csv")
+    assert gw.read(path, samples=sheet, only=["organ=liver", "organ=gut", "day=2"]).samples.tolist() == ["c"]
+    with pytest.raises(GeneweftError, match=r"No sample's organ is lung\. Choose from Liver, gut, skin"):
+        gw.read(path, samples=sheet, only=["organ=lung"])

@@ -21,6 +21,7 @@ COMMANDS = {
         "run": "The whole analysis, with defaults chosen from the data.",
         "project": "Carry a result's modules and subtypes over to new samples.",
         "view": "Make the interactive report for a result folder or a CDT file.",
+        "compile": "Compile every routine now, for a container image or a shared install.",
     },
     "Prepare data": {
         "fetch": "Download a GEO series or GO annotations into the cache.",
@@ -46,6 +47,7 @@ COMMANDS = {
     },
 }
 
+_LEAST_ADDRESS_SPACE = 900e6
 _EVERYWHERE = Group("For every command", sort_key=99)
 _THREADS = Parameter(
     group=_EVERYWHERE,
@@ -88,12 +90,25 @@ def _build_app(arguments: Sequence[str]) -> App:
         if not tokens:
             app.help_print([])
             return
+        _require_address_space()
         from ..runtime.parallel import workers
 
         with reporting(quiet), workers(threads=threads, scheduler=scheduler):
             app(tokens)
 
     return app
+
+
+def _require_address_space() -> None:
+    """OpenBLAS ends the process if it cannot map its buffers, so a tight `ulimit -v` must be met first."""
+    if sys.platform == "linux":
+        import resource
+
+        if 0 <= (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) < _LEAST_ADDRESS_SPACE:
+            raise GeneweftError(
+                f"A limit allows {limit / 1e6:,.0f} MB of memory (ulimit -v), and geneweft's libraries "
+                f"need {_LEAST_ADDRESS_SPACE / 1e6:,.0f} MB. Raise the limit, or the batch job's request."
+            )
 
 
 def run_command(arguments: Sequence[str]) -> int:

@@ -57,6 +57,7 @@ def read_samples(paths: Sequence[Path], choices: Choices, tx2gene: Path | None) 
     """The matrix with a column for each sample's file, in order of name."""
     files = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
     files = [file for file in files if file in paths or not _has_better(file, tx2gene is not None)]
+    files = [file for file in files if file in paths or not ("tx2gene" in file.name or file == tx2gene)]
     entries = (entry for file in files for entry in _entries(file, file in paths))
     stacks: dict[Layout, Stack] = {}
     bare: list[SampleFile] = []  # these may yet prove to be other tables

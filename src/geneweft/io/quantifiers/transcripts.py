@@ -13,6 +13,7 @@ from ...model.expression import Expression
 from ...model.frozen_arrays import handed_over
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.files import PathLike
+from ...runtime.messages import note
 from ..annotation.gaf import streamed_lines
 from ..tables.grid import Grid, read_grid
 from ..tables.headers import plain_name
@@ -45,8 +46,8 @@ class TranscriptGenes:
         )
 
 
-def genes_by_file(transcripts: pd.Index, path: PathLike) -> TranscriptGenes:
-    """Look transcripts up in a GTF or GFF3 file, or in a table with a column of them and one of genes."""
+def genes_by_file(transcripts: pd.Index, path: PathLike) -> TranscriptGenes | None:
+    """Look transcripts up in a GTF or GFF3 file, or in a table of transcripts and genes. None for genes."""
     ids = [name.partition("|")[0] for name in as_texts(transcripts)]
     with streamed_lines(path) as lines:
         is_gtf = any(map(_FEATURE.match, islice(lines, 2000)))
@@ -54,6 +55,9 @@ def genes_by_file(transcripts: pd.Index, path: PathLike) -> TranscriptGenes:
     rows = _rows_of(ids, known, genes)
     n_found = np.count_nonzero(rows >= 0)
     if 2 * n_found < len(ids):
+        if 2 * np.count_nonzero(_rows_of(ids, genes, genes) >= 0) > len(ids):
+            note(f"The rows are genes already, so {Path(path).name} is not needed.")
+            return None
         raise GeneweftError(
             f"{path} gives a gene for only {n_found:,} of {counted(len(ids), 'row')}. The rows are named "
             f"like {some_of(ids[:2])}, and its transcripts like {some_of(known[-2:])}. `tx2gene` must come "
@@ -80,11 +84,12 @@ def own_genes(transcripts: pd.Index, info: pd.DataFrame) -> TranscriptGenes | No
 
 def sum_transcripts(data: Expression, path: PathLike) -> Expression:
     """Sum the rows of a matrix, which has no lengths to allow for."""
+    if (found := genes_by_file(data.genes, path)) is None:
+        return data
     values = data.values
     # No transcriptome's counts or TPM all stay this low.
     if np.nanmin(values) < 0 or data.scale == "log" or (len(values) > 1000 and np.nanmax(values) < 25):
         raise GeneweftError("These values look like logs, which `tx2gene` cannot sum. Give counts or TPM.")
-    found = genes_by_file(data.genes, path)
     return replace(
         data,
         values=handed_over(found.membership @ values),
@@ -176,6 +181,8 @@ def _table(path: PathLike, ids: list[str]) -> tuple[list[str], list[str], list[s
     symbols = [at for at in others if _OF_SYMBOLS.search(names[at])] if any(names) else others[1:]
     gene = next((at for at in others if "gene" in names[at] and at not in symbols), others[0])
     columns = grid.columns([key, gene, *[at for at in symbols if at != gene][:1]])
+    if len(set(columns[0])) < len(set(columns[1])):  # the data's rows are the genes
+        columns[:2] = columns[1], columns[0]
     blank = {cell for cell in set(columns[1]) if len(cell) < 8 and is_missing(cell)}
     genes = ["" if cell in blank else cell for cell in columns[1]] if blank else columns[1]
     return columns[0], genes, columns[2] if len(columns) > 2 else [""] * len(genes)

@@ -106,7 +106,7 @@ def unlike_samples(
     shown = sorted({*columns[:_EDGE_COLUMNS], *inner[:: max(1, len(inner) // 24)], *columns[-_EDGE_COLUMNS:]})
     seen = seen_rows(values)[:, shown]
     ranks = _unit_ranks(seen)
-    usual, samples_agree = _usual_columns(ranks)
+    usual, samples_agree = _usual_columns(seen, ranks)
     shapes = [name_shape(names[column]) for column in shown]
     reasons = {}
     for at, column in enumerate(shown):
@@ -131,8 +131,9 @@ def unlike_samples(
     return reasons
 
 
-def _usual_columns(ranks: np.ndarray) -> tuple[list[int], bool]:
-    """The columns that stand for the samples: those that agree with each other, or else the middle ones."""
+def _usual_columns(seen: np.ndarray, ranks: np.ndarray) -> tuple[list[int], bool]:
+    """The columns that stand for the samples: those that agree with each other, or else the half that is most
+    alike in level."""
     n_columns = ranks.shape[1]
     alike = ranks.T @ ranks > _LIKE_A_SAMPLE
     usual = np.flatnonzero(alike[alike.sum(axis=1).argmax()]).tolist()
@@ -140,8 +141,9 @@ def _usual_columns(ranks: np.ndarray) -> tuple[list[int], bool]:
     is_positions = len(usual) < 4 and (ranks[:, usual].T @ ranks[:, usual] > 0.9999).all()
     if len(ranks) >= _FEWEST_ROWS and len(usual) >= max(2, n_columns / 4) and not is_positions:
         return usual, True
-    margin = min(n_columns // 3, (n_columns - 3) // 2)
-    middle = list(range(margin, n_columns - margin))
+    levels = pd.DataFrame(np.where(np.isinf(seen), np.nan, seen)).quantile([0.1, 0.9]).fillna(0).to_numpy()
+    apart = np.abs(levels - np.median(levels, axis=1, keepdims=True)).sum(axis=0)
+    middle = np.argsort(apart, kind="stable")[: max(3, n_columns // 2)].tolist()
     return middle, len(ranks) >= _FEWEST_ROWS and _agreement(
         ranks[:, middle[0]], ranks[:, middle[1:]]
     ) > _RELATED

@@ -87,19 +87,20 @@ def _best_column(
 def _columns_of_lanes(sheet: pd.DataFrame, names: np.ndarray, used: set[str], source: str) -> list[int]:
     """The columns that differ between the rows of one sample because those are lanes, runs or treatments."""
     listed = pd.Index(names)
-    repeated = listed.duplicated(keep=False) & listed.isin(used)
-    if not repeated.any():
+    repeated = listed.duplicated(keep=False) & (names != "")
+    if not listed[repeated].isin(used).any():
         return []
     rows = sheet[repeated].astype(str).set_axis(range(sheet.shape[1]), axis=1)
     differs = rows.groupby(names[repeated]).nunique() > 1
-    varying = np.flatnonzero(differs.any()).tolist()
+    matters = differs[differs.index.isin(used)]
+    varying = np.flatnonzero(matters.any()).tolist()
     named = [at for at in varying if _OF_A_LANE.search(plain_name(str(sheet.columns[at])))]
-    is_the_rule = len(differs) > max(1, len(used) / 2) and (named or len(varying) < sheet.shape[1] / 2)
+    is_the_rule = len(differs) > max(1, listed.nunique() / 2) and (named or len(varying) < sheet.shape[1] / 2)
     for at in varying:
         is_rows_own = named and (rows[at].is_unique and sheet.iloc[:, at].is_unique)
         if not (at in named or is_rows_own or (is_the_rule and differs[at].mean() > 0.5)):
             raise GeneweftError(
-                f"{source} has rows that disagree for {some_of(differs.index[differs[at]])}, in the column "
+                f"{source} has rows that disagree for {some_of(matters.index[matters[at]])}, in the column "
                 f"{sheet.columns[at]}. Keep one for each sample."
             )
     return varying

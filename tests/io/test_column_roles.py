@@ -1,0 +1,161 @@
+"""What is a sample and what is the identifier, in real counts with all kinds of other columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import geneweft as gw
+from geneweft.runtime.errors import GeneweftError
+
+pytestmark = pytest.mark.filterwarnings("error")
+NAMES = ["ctl_1", "ctl_2", "ctl_3", "dex_1", "dex_2", "dex_3"]
+
+
+@pytest.fixture(scope="module")
+def counts(shared):
+    table = pd.read_csv(shared / "data/rnaseq/airway_rawcounts.csv", index_col=0, nrows=600)
+    return table.iloc[:, [0, 2, 4, 1, 3, 5]].set_axis(NAMES, axis=1).rename_axis("gene")
+
+
+@pytest.fixture
+def reread(saved):
+    return lambda frame, index=True, **options: gw.read(saved(frame.to_csv(index=index)), **options)
+
+
+FORMS = {
+    "counts": lambda counts: counts,
+    "expressed": lambda counts: counts[counts.min(axis=1) > 0],
+    "per million": lambda counts: (1e6 * counts / counts.sum()).round(2),
+    "logs": lambda counts: np.log2(counts + 1).round(3),
+    "ratios": lambda counts: np.log2(counts + 1).sub(np.log2(counts + 1).mean(axis=1), axis=0).round(3),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("at", [0, 3, 6])
+def test_numeric_annotation_under_any_name(counts, reread, form, at):
+    clean, random = FORMS[form](counts), np.random.default_rng(0)
+    frame, n = clean.copy(), len(clean)
+    frame.insert(at, "pctGC", random.normal(45, 6, n).round(1))
+    frame.insert(at, "n_exons", random.poisson(8, n) + 1)
+    frame.insert(at, "tx_bp", random.lognormal(7.7, 0.7, n).round())
+    assert reread(frame).samples.tolist() == NAMES
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "order",
+    [
+        [*NAMES, "treated", "control"],
+        ["control", "treated", "overall", *NAMES],
+        [*NAMES[:3], "control", *NAMES[3:], "treated"],
+        ["ctl_1", "dex_1", "ctl_2", "dex_2", "ctl_3", "dex_3", "control", "treated"],
+    ],
+)
+def test_group_means_under_any_name(counts, reread, form, order):
+    clean = FORMS[form](counts)
+    means = {"control": clean[NAMES[:3]], "treated": clean[NAMES[3:]], "overall": clean}
+    frame = clean.assign(**{name: part.mean(axis=1).round(3) for name, part in means.items()})
+    assert sorted(reread(frame[order]).samples) == NAMES
+
+
+@pytest.mark.parametrize("name", ["{}_FPKM", "{}.1", "{}", "n{}"])
+@pytest.mark.parametrize("is_interleaved", [False, True])
+@pytest.mark.parametrize("is_logged", [False, True])
+def test_of_the_same_samples_in_two_units_the_counts_are_taken(
+    counts, reread, name, is_interleaved, is_logged
+):
+    fpkm = (1e7 * counts / counts.sum()).div(np.random.default_rng(0).lognormal(1, 0.7, 600), axis=0)
+    other = (np.log2(fpkm + 1) if is_logged else fpkm).round(3).rename(columns=name.format)
+    frame = pd.concat([other, counts], axis=1)
+    data = reread(frame.iloc[:, np.arange(12).reshape(2, 6).T.ravel()] if is_interleaved else frame)
+    assert (data.samples.tolist(), data.gene_info.shape[1]) == (NAMES, 0)
+    assert_array_equal(data.values, counts)
+
+
+def test_two_units_without_counts_are_refused(counts, reread):
+    per_million = FORMS["per million"](counts)
+    with pytest.raises(GeneweftError, match=r"same 6 samples in 2 units, as in ctl_1, ctl_1\.x"):
+        reread(pd.concat([per_million, (per_million * np.arange(2.5, 8)).add_suffix(".x")], axis=1))
+
+
+@pytest.mark.parametrize("study", ["seqc", "pancreas_moffitt", "lcl_three_studies", "wgcna_liver_female"])
+def test_every_real_sample_stays_whatever_its_name(shared, reread, study):
+    table = pd.read_table(shared / f"data/studies/{study}/expression.tsv.gz", index_col=0, nrows=500)
+    random = np.random.default_rng(0)
+    for n_samples in (3, 4, 6, 12, 30):
+        chosen = table.iloc[:, np.sort(random.choice(table.shape[1], n_samples, replace=False))]
+        names = ["".join(random.choice(list("bcfhjkw"), 8)) for _ in range(n_samples)]
+        assert reread(chosen.set_axis(names, axis=1)).samples.tolist() == names
+
+
+@pytest.mark.parametrize("fate", ["shallow", "scrambled", "empty"])
+def test_a_failed_library_stays_for_the_checks_to_name(counts, reread, fate):
+    random = np.random.default_rng(0)
+    failed = {
+        "shallow": random.binomial(counts["dex_3"], 1e-4),
+        "scrambled": random.permutation(counts["dex_3"]),
+        "empty": 0,
+    }
+    assert reread(counts.assign(liver=failed[fate])).samples[-1] == "liver"
+
+
+@pytest.mark.parametrize(
+    "leading",
+    [
+        lambda n: {
+            "#chr": [f"chr{1 + row % 22}" for row in range(n)],
+            "start": range(n),
+            "end": range(1, n + 1),
+        },
+        lambda n: {"Chromosome": np.arange(n) % 22 + 1},
+        lambda n: {"contig": [f"chr{1 + row % 22}" for row in range(n)]},
+        lambda n: {"kind": ["coding", "lncRNA"] * (n // 2)},
+        lambda n: {"": np.random.default_rng(0).permutation(3 * n)[:n] + 1},
+        lambda n: {"No.": range(1, n + 1)},
+        lambda n: {"Length": np.random.default_rng(0).integers(200, 9000, n)},
+    ],
+)
+def test_the_identifiers_are_found_behind_places_and_row_numbers(counts, reread, leading):
+    data = reread(pd.concat([pd.DataFrame(leading(600)), counts.reset_index()], axis=1), index=False)
+    assert (data.genes.tolist(), data.samples.tolist()) == (counts.index.tolist(), NAMES)
+
+
+def test_places_without_names_are_not_merged_by_chromosome(saved):
+    data = gw.read(saved("chr,start,end,a,b\nchr1,5,9,1.5,2\nchr1,20,30,3,4.5\n"))
+    assert data.genes.tolist() == ["chr1:5-9", "chr1:20-30"]
+
+
+@pytest.mark.parametrize("form", ["counts", "logs", "ratios"])
+def test_samples_in_rows_are_turned(counts, reread, saved, form):
+    clean = FORMS[form](counts)
+    turned = clean.T.rename_axis("sample").assign(tissue=list("xxxyyy"))
+    data = reread(turned)
+    assert_allclose(data.values, clean)
+    assert (data.sample_info["tissue"].tolist(), "turned" in data.notes[1]) == (list("xxxyyy"), True)
+    assert reread(turned, transpose=False).shape == reread(turned, transpose=True).T.shape == (6, 600)
+    gw.write(clean.T, path := saved("", "meant.tsv"))
+    assert gw.read(path).shape == (6, 600)
+
+
+def test_unknown_names_are_turned_by_the_levels_but_a_panel_of_many_samples_is_not(counts, reread):
+    nameless = counts.set_axis([f"f{row}" for row in range(600)]).rename_axis(None)
+    assert reread(nameless.T).shape == (600, 6)
+    random = np.random.default_rng(0)
+    panel = random.poisson(np.outer(random.lognormal(5, 1.5, 20), random.lognormal(0, 0.7, 400)))
+    assert reread(pd.DataFrame(panel).add_prefix("f", axis=0).add_prefix("s")).shape == (20, 400)
+
+
+@pytest.mark.parametrize(
+    ("file", "shape", "first"),
+    [
+        ("novogene_human_deg.xls.gz", (3000, 12), "ENSG00000000003"),
+        ("odd_annot.csv.gz", (6000, 6), "ENSG00000205089"),
+        ("gtex.normalized_expression.bed.gz", (3000, 12), "ENSG00000000003.17"),
+        ("transposed.csv.gz", (3000, 6), "ENSG00000205089"),
+    ],
+)
+def test_tables_as_providers_deliver_them(shared, file, shape, first):
+    data = gw.read(shared / "data/faults" / file)
+    assert (data.shape, data.genes[0]) == (shape, first)
