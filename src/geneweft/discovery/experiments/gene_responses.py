@@ -134,7 +134,7 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
     model = plan.description
     if (unknown := np.isnan(plan.models[0].matrix).any(axis=1)).any():
         left_out = counted(unknown.sum(), "sample")
-        model += f", without {left_out} with a gap in the sheet ({some_of(logs.samples[unknown])})"
+        model += f", without {left_out} of unknown condition or covariate ({some_of(logs.samples[unknown])})"
     note(f"Testing each gene with {model}.")
     outcomes, means = run_plan(study, plan)
     changes, statistics, p = (np.column_stack(part) for part in zip(*outcomes.values(), strict=True))

@@ -138,12 +138,22 @@ class Differential(Section):
             return f"For {test}, {going} up{ups}, and {down:,} down{downs} {rate}."
         counts = dict(zip(self.tests, self.summary["called"], strict=True))
         parts = [
-            f"{n:,}{name.removeprefix(test)}"
-            for name, n in counts.items()
-            if name.startswith(f"{test} with ")
+            (n, name.removeprefix(test)) for name, n in counts.items() if name.startswith(f"{test} with ")
         ]
-        changing = f"{counted(called, 'gene changes', 'genes change')} with {self.subject} {rate}"
-        return f"{changing}: {listed(parts)}." if parts else f"{changing}{self._led_by(best)}."
+        if not parts:
+            changing = counted(called, "gene changes", "genes change")
+            return f"{changing} with {self.subject} {rate}{self._led_by(best)}."
+        (n_first, first), *others = parts
+        words = [
+            counted(n_first, "gene changes", "genes change") + first,
+            *(f"{n:,}{name}" for n, name in others),
+        ]
+        words += [
+            f"{n:,} with the interaction {name}"
+            for name, n in counts.items()
+            if ":" in name and " vs " not in name
+        ]
+        return f"In separate tests, {listed(words)} {rate}."
 
     def _led_by(self, rows: np.ndarray) -> str:
         return f", led by {listed(self.names_of(rows[:3]))}" if len(rows) else ""

@@ -44,15 +44,16 @@ def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
             study.depths[used],
             first.matrix[used],
         )
-    outcomes, parts = {}, []
+    outcomes = {}
     for model in plan.models:
         if model.tests:
             own, means = _test(values, weights, model._replace(matrix=model.matrix[used]))
             outcomes |= own
-            parts.append([outcome.p for outcome in own.values()])
-    if plan.leading not in outcomes:
-        nothing = np.full(len(values), np.nan)
-        outcomes[plan.leading] = Outcome(nothing, nothing, _simes([_simes(part) for part in parts]))
+    nothing, joined = np.full(len(values), np.nan), {}
+    for name, families in plan.joined:
+        if p := [_simes([outcomes[test].p for test in family]) for family in families if family]:
+            joined[name] = Outcome(nothing, nothing, _simes(p))
+    outcomes = joined | outcomes
     return {plan.leading: outcomes[plan.leading]} | outcomes, means
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from ...model.sheets.levels import has_control
 from .layout import Layout, listed, preposition
 
 # Levels and columns that do not say what was done.
@@ -109,11 +110,11 @@ def _across_factors(shape: np.ndarray, layout: Layout, exact: bool) -> str:
 
 
 def _across_levels(means: np.ndarray, levels: list[str], exact: bool, at: str = "in") -> str:
-    """The levels that the widest gap parts from the first one, or from most of them."""
+    """The levels that the widest gap parts from the control, or else from most of them."""
     order = np.argsort(means)
     high = means > means[order[np.diff(means[order]).argmax()]]
     apart = high != high[0]
-    if apart.sum() > max(_MOST_LISTED, len(means) / 2):
+    if apart.sum() > max(_MOST_LISTED * has_control(levels), len(means) / 2):
         apart = ~apart
     up = high[apart][0]
     named = order[::-1] if up else order

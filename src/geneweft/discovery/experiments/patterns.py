@@ -15,7 +15,7 @@ from ...model.study import Study
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count, counted, some_of
 from ...runtime.messages import note
-from ..coexpression.eigengene_fit import fit_eigengenes
+from ..coexpression.eigengene_fit import fit_eigengenes, place_genes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
 from .courses import Courses
@@ -25,7 +25,7 @@ from .layout import Layout, listed
 from .pattern_charts import course_table, pattern_chart
 from .pattern_names import pattern_names
 from .plans import Plan
-from .shapes import find_shapes, unit
+from .shapes import find_shapes
 
 _MIN_SIZE = 5
 _N_HUBS = 10
@@ -38,8 +38,8 @@ _NO_PATTERN = "follows no pattern that enough genes share"
 class ResponsePatterns(GeneModules):
     """Modules that are shapes of response, each with its name in `names`.
 
-    In `details`, a gene's `membership` is the correlation of its course with its `nearest` pattern, and its
-    `strength` the log2 fold change along that pattern, from the lowest group to the highest.
+    In `details`, a gene's `strength` is its log2 fold change along its `nearest` pattern, from the lowest
+    group to the highest.
 
     Attributes
     ----------
@@ -148,12 +148,18 @@ def patterns_of(
     shapes = find_shapes(own, courses.noise(rows, seed), p[rows], cut, min_size, seed)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
-    details = pd.DataFrame({"pattern": labels, **_places(courses.values, labels, shapes.centres)}, ids)
+    eigengenes = fit_eigengenes(study.adjusted, labels) if labels.any() else None
+    details = pd.DataFrame(
+        {"pattern": labels, "nearest": labels, "membership": np.nan, "strength": np.nan}, ids
+    )
+    if eigengenes is not None:
+        details["nearest"], details["membership"] = place_genes(study.adjusted.values, labels, eigengenes)
+        scaled = shapes.centres * np.ptp(shapes.centres, axis=1, keepdims=True)
+        details["strength"] = np.einsum("ij,ij->i", courses.values, scaled[details["nearest"].to_numpy() - 1])
     details["confidence"] = confidence
     left_out = _NOT_RESPONDING if genes is None else _NOT_LISTED
     details["reason"] = np.where(labels > 0, "", np.where(chosen, _NO_PATTERN, left_out))
     names = dict(enumerate(pattern_names(shapes.centres, plan.layout), 1))
-    eigengenes = fit_eigengenes(study.adjusted, labels) if names else None
     table = pd.DataFrame(
         {
             "cluster": np.arange(1, len(names) + 1),
@@ -189,17 +195,6 @@ def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
     if len(absent := listed_genes[~found.found]):
         note(f"Of the genes given, {len(absent):,} are not among the expressed genes: {some_of(absent)}.")
     return np.isin(np.arange(len(study.logs.genes)), found.rows)
-
-
-def _places(courses: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> dict[str, Any]:
-    if not len(centres):
-        return {"nearest": labels, "membership": np.nan, "strength": np.nan}
-    nearest = np.where(labels > 0, labels - 1, (courses @ centres.T).argmax(axis=1))
-    return {
-        "nearest": nearest + 1,
-        "membership": np.einsum("ij,ij->i", unit(courses), centres[nearest]).clip(-1, 1),
-        "strength": np.einsum("ij,ij->i", courses, centres[nearest]) * np.ptp(centres, axis=1)[nearest],
-    }
 
 
 def _strongest(details: pd.DataFrame, tests: Differential, members: np.ndarray) -> str:

@@ -36,7 +36,8 @@ class Plan(NamedTuple):
     """What to fit and to test. A gene responds if the `leading` test calls it.
 
     `courses` turn the last model's coefficients into group means. Where blocks lie within conditions,
-    `subjects` has each sample's block, and the last model compares the blocks.
+    `subjects` has each sample's block, the last model compares the blocks, and tests that neither model can
+    make alone are `joined` from families of their tests.
     """
 
     models: tuple[Model, ...]
@@ -46,6 +47,7 @@ class Plan(NamedTuple):
     layout: Layout | None = None
     courses: np.ndarray | None = None
     subjects: np.ndarray | None = None
+    joined: tuple[tuple[str, list[list[str]]], ...] = ()
 
 
 def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contrast | None = None) -> Plan:
@@ -88,7 +90,19 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     subjects = blocks[0].codes
     models = _within_and_across(whole, across, layout, subjects, freedom)
     description += f"; conditions that do not change within a {blocks[0].name} were compared across them"
-    return Plan(models, leading, subject, description, layout, courses[:, : across.matrix.shape[1]], subjects)
+    joined = tuple(
+        (name, [_implied_by(rows, [*one.tests], tests) for one in models])
+        for name, rows in tests.items()
+        if not any(name in one.tests for one in models)
+    )
+    return Plan(
+        models, leading, subject, description, layout, courses[:, : across.matrix.shape[1]], subjects, joined
+    )
+
+
+def _implied_by(rows: np.ndarray, names: list[str], tests: Tests) -> list[str]:
+    """The tests that have no effect to find if `rows` have none."""
+    return [name for name in names if is_estimable(rows, tests[name]).all()]
 
 
 def _within_and_across(
