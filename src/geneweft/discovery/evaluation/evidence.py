@@ -164,7 +164,7 @@ class Assessment(Section):
         if self.stability and self.shape:
             table, label = self.table, self.table["cluster"].astype(str)
             points = pd.DataFrame(
-                {"x": table["silhouette"], "y": table["jaccard"], "label": label, "group": table["verdict"]}
+                {"x": table["silhouette"], "y": table["jaccard"], "label": label, "verdict": table["verdict"]}
             )
             panel = Panel(
                 (Layer("points", points.assign(**{f"{self.axis[:-1]}_cluster": table["cluster"]})),),
