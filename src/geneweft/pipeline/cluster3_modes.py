@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from .. import clustering
+from ..clustering.trees.strays import with_strays
 from ..distance.metrics import Metric
 from ..distance.transforms import unit_rows
 from ..distance.usable import set_aside_unusable
@@ -116,17 +117,9 @@ class Trees(Mode):
         if axis.metric is None:
             return None
         tree = clustering.hierarchical(axis.usable, metric=axis.metric, linkage=self.linkage)
-        return clustering.order_by_weight(_with_all_rows(tree, axis), axis.ranks)
-
-
-def _with_all_rows(tree: Tree, axis: Axis) -> Tree:
-    """Rows that were set aside join above the root, so that GENE7X is still the file's eighth gene."""
-    n, n_usable = len(axis.whole.genes), len(axis.rows)
-    nodes = np.concatenate([axis.rows, np.arange(n, n + n_usable - 1)])
-    above = np.column_stack([np.arange(n + n_usable - 2, 2 * n - 2), np.delete(np.arange(n), axis.rows)])
-    heights = np.append(tree.heights, np.full(n - n_usable, tree.heights.max()))
-    children = np.vstack([nodes[tree.children], above])
-    return Tree.from_merges(children, heights, axis.whole.genes, tree.metric, tree.method)
+        # The rows that were set aside stay, so that GENE7X is still the file's eighth gene.
+        strays = np.delete(np.arange(len(axis.whole.genes)), axis.rows)
+        return clustering.order_by_weight(with_strays(tree, axis.whole.genes, axis.rows, strays), axis.ranks)
 
 
 @dataclass(frozen=True)

@@ -146,8 +146,8 @@ def _clustered(
     if tree is not None:
         tree = optimal_leaf_order(tree, rows) if weights is None else order_by_weight(tree, weights)
         if clusters is None:
-            clusters = default_cut(tree, rows)[0]
-            reason = "at the tree's widest gap" if clusters.method == "hierarchical" else "adaptively"
+            clusters = default_cut(tree, rows)
+            reason = clusters.count_reason
             note(f"The tree of the {noun}s was cut {reason}; `n_clusters` or `height` sets a cut.")
         clusters = in_display_order(clusters, tree)
     elif weights is not None:
@@ -188,5 +188,5 @@ def _other_side(items: Expression, axis: Axis, like: Tree | None) -> tuple[Expre
         return items.noting(f"The {axis} keep their order. {error}"), _Side()
     if tree is None:
         return items, _Side()
-    clusters = replace(widest_gap_cut(tree)[0], noun=axis[:-1], count_reason="at the tree's widest gap")
+    clusters = replace(widest_gap_cut(tree), noun=axis[:-1])
     return items, _Side(tree, clusters)

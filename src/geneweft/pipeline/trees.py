@@ -9,6 +9,7 @@ import pandas as pd
 from ..clustering.trees.agglomerative import tree_of
 from ..clustering.trees.dynamic_cut import adaptive_cut
 from ..clustering.trees.leaf_order import in_best_order
+from ..clustering.trees.strays import with_strays
 from ..distance.agglomeration.dispatch import Linkage
 from ..distance.kept import is_worth_keeping, kept_space
 from ..distance.metrics import Metric
@@ -22,7 +23,7 @@ from ..model.pairwise import Distances
 from ..model.partition import Partition
 from ..model.tree import Tree
 from ..preprocessing.row_statistics import row_means
-from ..runtime.errors import GeneweftError, counted, some_of
+from ..runtime.errors import GeneweftError, some_of
 
 _LEAST_FOR_ADAPTIVE_CUT = 200
 _MOST_BY_WIDEST_GAP = 10
@@ -45,14 +46,8 @@ def display_tree(
     tree = in_best_order(tree_of(space, rows, part.genes, linkage), space, rows)
     if usable.all():
         return tree
-    n, n_usable = len(usable), len(part.genes)
     strays = np.flatnonzero(~usable)[id_order(data.genes[~usable])]
-    nodes = np.concatenate([np.flatnonzero(usable), np.arange(n, n + n_usable - 1)])
-    children = np.vstack(
-        [nodes[tree.children], np.column_stack([nodes[-1] + np.arange(len(strays)), strays])]
-    )
-    heights = np.append(tree.heights, np.full(len(strays), tree.heights.max()))
-    return Tree.from_merges(children, heights, data.genes, metric, linkage)
+    return with_strays(tree, data.genes, np.flatnonzero(usable), strays)
 
 
 def leaf_weights(data: Expression, order: str) -> np.ndarray | None:
@@ -88,14 +83,14 @@ def in_display_order(clusters: Partition, tree: Tree) -> Partition:
     return replace(clusters, labels=pd.Series(numbers[labels], clusters.ids))
 
 
-def widest_gap_cut(tree: Tree) -> tuple[Partition, str]:
-    """The cut, into ten clusters at most, that holds over the widest range of heights; and what was done."""
+def widest_gap_cut(tree: Tree) -> Partition:
+    """The cut, into ten clusters at most, that holds over the widest range of heights."""
     top = np.sort(tree.monotone_heights)[::-1][:_MOST_BY_WIDEST_GAP]
     n_clusters = int(np.argmin(np.diff(top))) + 2 if top[0] > top[-1] else 1
-    return tree.cut(n_clusters), f"at its widest gap, into {counted(n_clusters, 'cluster')}"
+    return replace(tree.cut(n_clusters), count_reason="at the tree's widest gap")
 
 
-def default_cut(tree: Tree, data: Expression | Distances) -> tuple[Partition, str]:
+def default_cut(tree: Tree, data: Expression | Distances) -> Partition:
     if len(tree.ids) >= _LEAST_FOR_ADAPTIVE_CUT and (clusters := adaptive_cut(tree, data)).n_clusters:
-        return clusters, f"adaptively, into {counted(clusters.n_clusters, 'cluster')}"
+        return replace(clusters, count_reason="adaptively")
     return widest_gap_cut(tree)

@@ -8,6 +8,7 @@ import pandas as pd
 from ...distance.transforms import unit_rows
 from ...model.expression import Data, Expression, as_expression
 from ...model.partition import Clusters, as_partition
+from ...preprocessing.row_statistics import row_means
 from ...runtime.errors import GeneweftError, check_choice
 from .eigengene import eigengene
 
@@ -48,7 +49,7 @@ def cluster_profiles(
     info = pd.DataFrame({"size": [len(rows) for rows in groups.values()]}, pd.Index(groups, name="cluster"))
     members = (expression.values[rows] for rows in groups.values())
     if summary == "centroid":
-        profiles = [mean_present(z_scores(rows) if standardise else rows) for rows in members]
+        profiles = [row_means((z_scores(rows) if standardise else rows).T) for rows in members]
     else:
         profiles, info["explained"] = map(list, zip(*map(eigengene, members), strict=True))
     return Expression(

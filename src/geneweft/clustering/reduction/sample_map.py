@@ -8,11 +8,11 @@ import pandas as pd
 from ...model.expression import Expression
 from ...model.identifiers import id_order
 from ...model.section import Section, with_ids
+from ...preprocessing.row_statistics import row_means
 from ...runtime.blas import serial_blas
 from ...runtime.parallel import on_threads, spans
 from ...runtime.seeds import random_stream
 from .pca import pca
-from .profiles import mean_present
 
 _MOST_CELLS_TO_COPY = 20_000_000
 _TILE_CELLS = 2**20
@@ -46,7 +46,7 @@ def sample_map(data: Expression, n_components: int = 5) -> SampleMap:
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
-    return values - mean_present(values.T)[:, None]
+    return values - row_means(values)[:, None]
 
 
 @serial_blas()
