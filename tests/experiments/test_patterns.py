@@ -4,6 +4,7 @@ import pytest
 
 import geneweft as gw
 from benchmarks.quality import experiments
+from geneweft.model.study import Study
 
 COURSE = {"strain": np.repeat(["wt", "mut"], 10), "minute": np.tile(np.repeat([0, 15, 30, 60, 120], 2), 2)}
 
@@ -109,3 +110,26 @@ def test_gaps_and_the_order_of_rows_and_columns_change_nothing(planted):
     shuffled = data.take(random.permutation(600)).T.take(random.permutation(20)).T
     again = gw.response_patterns(shuffled).to_frame().sort_values("id", ignore_index=True)
     pd.testing.assert_frame_equal(again, found.to_frame(), atol=1e-5)
+
+
+def test_an_unusual_sample_hardly_bends_the_courses(planted):
+    data = planted({"drug": np.repeat(["DMSO", "a", "b"], 4)}, np.repeat([0, 3, 3], 4))
+    values = data.values.copy()
+    values[:, 5] += np.random.default_rng(1).normal(0, 1.5, len(values))
+    data = gw.Expression(values, data.genes, data.samples, sample_info=data.sample_info, scale="log")
+    clean = gw.response_patterns(data.T.take(np.arange(12) != 5).T).details["strength"]
+    misses = []
+    for unusual in ([], [5]):
+        study = Study(data, data, gw.read_design(data), unusual=np.array(unusual, dtype=int))
+        misses.append((gw.response_patterns(study).details["strength"] - clean).std())
+    assert misses[1] < misses[0] / 4
+
+
+@pytest.mark.parametrize("n_genes", [2, 3, 12])
+def test_a_small_panel_gets_its_pattern(n_genes):
+    logs = np.random.default_rng(0).normal(8, 0.1, (n_genes, 6))
+    logs[0, 3:] += 3
+    found = gw.response_patterns(
+        pd.DataFrame(logs, columns=[f"{g}_{n}" for g in ("WT", "KO") for n in "123"])
+    )
+    assert found.names[found.labels.iloc[0]] == "up in KO"

@@ -1,6 +1,6 @@
 """Volcano and MA plots, and a map of the gene sets that move."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ def gene_charts(result: "Differential") -> list[Chart]:
         Chart(
             "volcano", "Size and certainty of each change", tuple(volcanoes), caption, _GROUPS, leads=leads
         ),
-        Chart("ma", "Change against expression", tuple(mas), caption, _GROUPS),
+        Chart("ma", "Change against expression", tuple(mas), caption, _GROUPS, in_folder=len(mas) == 1),
     ]
 
 
@@ -97,11 +97,19 @@ def set_charts(gsea: pd.DataFrame) -> list[Chart]:
             "fdr": cells["fdr"].to_numpy(),
         }
     )
-    panel = Panel(
-        (Layer("cells", marks, limit=3),),
-        x_ticks=dict(enumerate(tests)),
-        y_ticks=dict(enumerate(best["name"])),
-        y_limits=(len(best) - 0.5, -0.5),
-    )
-    caption = "The best sets of each contrast, by their normalised enrichment score. A dot marks FDR 0.05."
-    return [Chart("contrast_gsea", "Gene sets that move", (panel,), caption, value_label="NES")]
+    rows: dict[str, Any] = {"y_ticks": dict(enumerate(best["name"])), "y_limits": (len(best) - 0.5, -0.5)}
+    caption = "The best sets of each contrast, by their normalised enrichment score (NES)."
+    if len(tests) == 1:
+        bars = marks[["y", "fdr"]].assign(x=marks["value"], group=np.where(marks["value"] > 0, "up", "down"))
+        panel = Panel((Layer("bars", bars),), tests[0], "NES", **rows)
+        return [Chart("contrast_gsea", "Gene sets that move", (panel,), caption, {"up": 4, "down": 1})]
+    panel = Panel((Layer("cells", marks, limit=3),), x_ticks=dict(enumerate(tests)), **rows)
+    return [
+        Chart(
+            "contrast_gsea",
+            "Gene sets that move",
+            (panel,),
+            f"{caption} A dot marks FDR 0.05.",
+            value_label="NES",
+        )
+    ]

@@ -13,7 +13,7 @@ from ...model.gene_sets import GeneSets, Sets, as_gene_sets
 from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
-from ...runtime.messages import muted, note
+from ...runtime.messages import muted, note, progress
 from ...stats.corrections import benjamini_hochberg
 from ..samples.intake import study_of
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
@@ -137,32 +137,37 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
         model += f", without {left_out} of unknown condition or covariate ({some_of(logs.samples[unknown])})"
     note(f"Testing each gene with {model}.")
     outcomes, means = run_plan(study, plan)
-    changes, statistics, p = (np.column_stack(part) for part in zip(*outcomes.values(), strict=True))
-    fdr = np.column_stack([benjamini_hochberg(column) for column in p.T])
-    frames = [pd.DataFrame(part, logs.genes, list(outcomes)) for part in (changes, statistics, p, fdr)]
+    changes, statistics, p = (
+        pd.DataFrame(np.column_stack(part), logs.genes, list(outcomes))
+        for part in zip(*outcomes.values(), strict=True)
+    )
+    fdr = p.apply(benjamini_hochberg, raw=True)
     genes = pd.DataFrame({"mean": means}, logs.genes)
     if (symbols := logs.symbols) is not None:
         genes.insert(0, "symbol", symbols.to_numpy())
     gsea = pd.DataFrame()
     if sets is not None:
-        gsea = _gsea(frames[1].loc[:, ~np.isnan(changes).all(axis=0)], study.logs, sets, seed)
-    return Differential(*frames, genes, max_fdr, plan.subject, model, study.depths is not None, gsea)
+        gsea = _gsea(statistics.loc[:, changes.notna().any()], study.logs, sets, seed)
+    return Differential(
+        changes, statistics, p, fdr, genes, max_fdr, plan.subject, model, study.depths is not None, gsea
+    )
 
 
 def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets, seed: int) -> pd.DataFrame:
+    """The sets of each column of t statistics. Only those that may have moved keep their leading edge."""
     from ...enrichment.preranked import gsea_preranked
 
+    tables = {}
     try:
-        with muted():
-            t = t.set_axis(sets.match(logs.genes, logs.gene_info).labels)
-            tables = {
-                test: gsea_preranked(t[test], sets, duplicates="extreme", seed=seed).table for test in t
-            }
+        with muted(), progress("GSEA of each contrast", t.shape[1]) as advance:
+            for test, scores in t.set_axis(sets.match(logs.genes, logs.gene_info).labels).items():
+                table = gsea_preranked(scores, sets, duplicates="extreme", seed=seed).table
+                tables[test] = table.assign(
+                    leading_edge=table["leading_edge"].where(table["fdr"] <= 0.25, "")
+                )
+                advance(1)
     except GeneweftError as error:
         warn(f"GSEA was skipped. {error}")
+    if not tables:
         return pd.DataFrame()
-    return (
-        pd.concat(tables, names=["test", None]).reset_index(level=0).reset_index(drop=True)
-        if tables
-        else pd.DataFrame()
-    )
+    return pd.concat(tables, names=["test", None]).reset_index(level=0).reset_index(drop=True)

@@ -44,7 +44,7 @@ def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
             study.depths[used],
             first.matrix[used],
         )
-    outcomes = {}
+    outcomes: dict[str, Outcome] = {}
     for model in plan.models:
         if model.tests:
             own, means = _test(values, weights, model._replace(matrix=model.matrix[used]))

@@ -95,7 +95,9 @@ def _across_factors(shape: np.ndarray, layout: Layout, exact: bool) -> str:
     effects = [_level_means(shape, layout, factor, everything) for factor in range(len(layout.factors))]
     main = [factor for factor, effect in enumerate(effects) if effect @ effect > _SLIGHT / 2]
     if not main or np.square(shape - sum(effects[factor] for factor in main)).sum() > _SLIGHT / (1 + exact):
-        return _across_levels(shape, [layout.name(group).replace(",", "") for group in everything], exact)
+        return _across_levels(
+            shape, [layout.name(group).replace(",", "") for group in range(len(shape))], exact
+        )
     words = []
     for factor in main:
         column = layout.factors[factor]

@@ -182,9 +182,9 @@ def _interaction(layout: Layout, first: int, second: int) -> np.ndarray:
             differing = [i for i, level in enumerate(levels) if level != corner[i]]
             if differing != [first, second] or corner[second] > levels[second]:
                 continue
-            sides = [at.get((*corner[:i], levels[i], *corner[i + 1 :])) for i in differing]
-            if None not in sides:
-                rows.append(means[group] + means[at[tuple(corner)]] - means[sides].sum(axis=0))
+            sides = [(*corner[:i], levels[i], *corner[i + 1 :]) for i in differing]
+            if all(side in at for side in sides):
+                rows.append(means[group] + means[at[tuple(corner)]] - sum(means[at[side]] for side in sides))
                 break
     return np.array(rows)
 
