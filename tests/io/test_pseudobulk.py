@@ -80,13 +80,13 @@ def test_normalised_values_are_not_summed_unless_named():
     with pytest.raises(GeneweftError, match="no raw counts"):
         gw.pseudobulk(annotated(COUNTS / 2), **BY)
     assert_array_equal(gw.pseudobulk(annotated(COUNTS / 2), layer="X", **BY).values, EXPECTED / 2)
-    with pytest.raises(GeneweftError, match=r"Donor is none\. They have donor"):
-        gw.pseudobulk(annotated(COUNTS), by=["Donor"])
+    with pytest.raises(GeneweftError, match=r"donors is none\. They have donor"):
+        gw.pseudobulk(annotated(COUNTS), by=["donors"])
 
 
 def test_small_groups_and_cells_without_a_label_are_reported():
     cells = annotated(COUNTS)
-    cells.obs["kind"] = ["rare", "rare", None, "NA", *["T"] * 56]
+    cells.obs["kind"] = ["rare", "rare", None, "NA", "t", *["T"] * 55]
     sums = gw.pseudobulk(cells, by=["donor", "kind"])
     assert_array_equal(sums.values.T, [COUNTS[4:30].sum(axis=0), COUNTS[30:].sum(axis=0)])
     assert sums.dropped_samples[["id", "reason"]].to_numpy().tolist() == [["p1_rare", "only 2 cells"]]

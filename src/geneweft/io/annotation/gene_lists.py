@@ -60,6 +60,8 @@ def read_genes_of_interest(path: PathLike, *, fdr: float = 0.05) -> list[str]:
         The largest adjusted p-value of a significant row.
     """
     grid = read_grid(path)
+    if len(grid) == 1 and any(_ADJUSTED_P.fullmatch(plain_name(cell)) for cell in grid.cells(0)):
+        raise GeneweftError(f"{path} has a header, but no genes.")
     if is_gene_list(grid):
         return listed_genes(grid).unique().tolist()
     names, body = _ranked_rows(grid) if _has_numbers(grid) else _named_rows(grid)

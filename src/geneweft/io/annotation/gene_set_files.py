@@ -129,11 +129,18 @@ def _go_terms(rows: list[list[str]], path: PathLike) -> list[list[str]]:
     is_named = len({(cells[column - 1], cells[column]) for cells in pairs}) == len(
         {cells[column] for cells in pairs}
     )
+    # Of the columns with about as many entries as any, the first has the genes.
+    sizes = [len(set(cells)) * (" " not in "".join(cells[:200])) for cells in zip(*pairs, strict=False)]
+    gene = next(
+        at
+        for at, size in enumerate(sizes)
+        if at != column and size >= 0.9 * max(sizes[:column] + sizes[column + 1 :])
+    )
     terms: dict[str, list[str]] = {}
     for cells in pairs:
         if cells[column] not in _GO_ROOTS:
             name = cells[column - 1] if is_named else cells[column]
-            terms.setdefault(cells[column], [name, cells[column]]).append(cells[0])
+            terms.setdefault(cells[column], [name, cells[column]]).append(cells[gene])
     return list(terms.values())
 
 

@@ -20,6 +20,7 @@ from ...runtime.memory import require_memory
 from ...runtime.messages import progress
 from ..formats.h5ad import naming_damage
 from ..tables.matrix import sample_annotation
+from ..tables.sample_sheets import one_spelling
 from ..tables.sheets import distinct, read_sheet
 from .cell_files import cell_sources, open_cells, sample_of
 from .cell_sheets import described_cells
@@ -70,7 +71,7 @@ def pseudobulk(
     ACTB   5.0  7.0
     """
     check_count("min_cells", min_cells)
-    by = list(dict.fromkeys([by] if isinstance(by, str) else by))
+    by = [by] if isinstance(by, str) else by
     sources = cell_sources(cells)
     with ExitStack() as files:
         parts = []
@@ -78,7 +79,9 @@ def pseudobulk(
             with naming_damage(source if isinstance(source, Path) else "The matrix"):
                 parts.append(open_cells(source, layer, files))
         described = _described(parts, sources, samples)
-        groups, info = _groups(described, by)
+        lower = {str(name).lower(): str(name) for name in described.columns}
+        by = [name if name in described else lower.get(name.lower(), name) for name in by]
+        groups, info = _groups(described, list(dict.fromkeys(by)))
         kept = info["n_cells"].to_numpy() >= min_cells
         if not kept.any():
             raise GeneweftError(
@@ -129,7 +132,9 @@ def _described(
 def _levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """A code for each cell, which is -1 where it is missing, and the sorted words that they stand for."""
     codes, found = pd.factorize(column)
-    words = cell_texts(found)
+    commonest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
+    codes, found = np.append(np.argsort(commonest), -1)[codes], found[commonest]
+    words = np.array(one_spelling(cell_texts(found).tolist()), dtype=object)
     recoded, levels = pd.factorize(np.where(words == "", None, words), sort=True)
     return np.append(recoded, -1)[codes], list(levels)
 

@@ -29,13 +29,13 @@ _MARKS = {
     "contaminant": "a contaminant",
     "onlyidentifiedbysite": "identified only by a modified site",
 }
-_PREFIXES = {"REV__": "a decoy", "CON__": "a contaminant"}
+_PREFIXES = {"": "no identifier", "REV__": "a decoy", "CON__": "a contaminant"}
 
 
 def maxquant_header(grid: Grid) -> int | None:
     """The row of the header, if this is MaxQuant's table."""
     for row, line in enumerate(grid.lines[:10]):
-        if "rotein" in line and any(plain_name(name) in _IDS for name in grid.cells(row)):
+        if "protein" in line.lower() and any(plain_name(name) in _IDS for name in grid.cells(row)):
             return row if _measured(grid.cells(row))[1] else None
     return None
 

@@ -95,8 +95,10 @@ def _one_kind(
         kinds = [f"{stack.first.layout.program} (as {stack.first.name})" for stack in stacks]
         raise GeneweftError(f"The counts of {' and '.join(kinds)} cannot be compared. Give the files of one.")
     if stacks and len(stacks[0].names) > len(bare):
-        if bare:
-            warn(f"Left out, as made by another program: {some_of(file.name for file in bare)}.")
+        # Logs may lie beside the samples, but a file that is named like them should be one.
+        endings = {_ending(name) for name in stacks[0].names if not PROGRAMS_FILE.search(name)}
+        if others := [file.name for file in bare] + [name for name in skipped if _ending(name) in endings]:
+            warn(f"Left out, as not the counts of {stacks[0].first.layout.program}: {some_of(others)}.")
         return stacks[0]
     if not bare:
         raise GeneweftError(
@@ -112,6 +114,10 @@ def _one_kind(
     for file in bare:
         stack.add(file)
     return stack
+
+
+def _ending(name: str) -> str:
+    return Path(name.removesuffix(".gz")).suffix
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -53,7 +53,8 @@ def genes_by_file(transcripts: pd.Index, path: PathLike) -> TranscriptGenes | No
         is_gtf = any(map(_FEATURE.match, islice(lines, 2000)))
     known, genes, symbols = _gtf(path) if is_gtf else _table(path, ids)
     rows = _rows_of(ids, known, genes)
-    n_found = np.count_nonzero(rows >= 0)
+    found, symbols_found = (np.array([*cells, ""], dtype=object)[rows] for cells in (genes, symbols))
+    n_found = np.count_nonzero(found != "")
     if 2 * n_found < len(ids):
         if 2 * np.count_nonzero(_rows_of(ids, genes, genes) >= 0) > len(ids):
             note(f"The rows are genes already, so {Path(path).name} is not needed.")
@@ -65,8 +66,7 @@ def genes_by_file(transcripts: pd.Index, path: PathLike) -> TranscriptGenes | No
         )
     if n_found < (1 - _WORRYING_LOSS) * len(ids):
         warn(f"{path} lacks {1 - n_found / len(ids):.0%} of the transcripts. Is it of the same release?")
-    genes, symbols = (np.array([*cells, ""], dtype=object)[rows] for cells in (genes, symbols))
-    return _grouped(transcripts, genes, symbols, Path(path).name)
+    return _grouped(transcripts, found, symbols_found, Path(path).name)
 
 
 def own_genes(transcripts: pd.Index, info: pd.DataFrame) -> TranscriptGenes | None:

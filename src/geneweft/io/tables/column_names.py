@@ -45,7 +45,8 @@ _UNIT = _words(
 _GENE_HEADING = re.compile(r"gene|probe|symbol|orf|transcript|protein|feature|ensembl|entrez|hugo|idref")
 _GENE_ACCESSION = re.compile(
     r"ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|FBgn\d{7}|WBGene\d{8}|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[WC]|ILMN_\d{6}"
-    r"|X?\d+(?:_[a-z])?_at$|A_\d\d_P\d|MMT\d{8}"
+    r"|X?\d+(?:_[a-z])?_at$|A_\d\d_P\d|MMT\d{8}",
+    re.IGNORECASE,
 )
 # Large families of genes, of which any long list of symbols has several.
 _GENE_FAMILY = re.compile(

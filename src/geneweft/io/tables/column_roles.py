@@ -97,7 +97,7 @@ def sort_columns(cells: Cells, choices: Choices) -> ColumnRoles:
     elif upper[0] == "GID" and len(names) > 2 and (border > 1 or cells.column(0)[0].startswith("GENE")):
         id_column = 1
     else:
-        id_column = 0 if stated or choices.is_own else _id_column(cells, texts)
+        id_column = 0 if stated or choices.is_own else _id_column(cells, texts, bool(choices.transposed))
     allowed = cells.chosen_samples(choices, [at for at in range(len(names)) if at != id_column])
     if choices.sample_columns:
         return ColumnRoles(id_column, allowed)
@@ -178,13 +178,19 @@ def _block_of_counts(cells: Cells, blocks: list[list[int]]) -> list[int]:
     )
 
 
-def _id_column(cells: Cells, texts: dict[int, list[str]]) -> int | None:
+def _id_column(cells: Cells, texts: dict[int, list[str]], is_turned: bool) -> int | None:
     """The first column, unless it counts the rows, gives their place or is a sample."""
     names, values = cells.names, cells.values
     first = values[:, 0]
 
-    def merit(at: int) -> tuple[int, bool, bool, int]:
-        return len(set(texts[at])), " " not in texts[at][0], names_ids(names[at]), -at
+    def merit(at: int) -> tuple[int, bool, bool, bool, int]:
+        return (
+            len(set(texts[at])),
+            " " not in texts[at][0],
+            names_ids(names[at]),
+            names[at].lower().endswith("id"),
+            -at,
+        )
 
     def next_ids() -> int | None:
         telling = [at for at in texts if at and 2 * len(set(texts[at])) > len(first)]
@@ -194,7 +200,8 @@ def _id_column(cells: Cells, texts: dict[int, list[str]]) -> int | None:
         )
 
     is_place = names_places(names)[0] or all(map(_CHROMOSOME.fullmatch, texts.get(0, [""])[:50]))
-    if is_place and (better := next_ids()):
+    is_gene = is_turned and np.isfinite(first).all() and not names_ids(names[0])
+    if (is_place or is_gene) and (better := next_ids()):
         return better
     if np.isinf(first).any() or not np.isfinite(first).any():
         mostly_numbers = 2 * np.count_nonzero(np.isfinite(first)) > len(first)

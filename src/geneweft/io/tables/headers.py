@@ -15,7 +15,6 @@ ORANGE_TYPES = frozenset({"continuous", "discrete", "string", "time", "c", "d", 
 _MOST_LINES_ABOVE = 2000
 _SEEN_COLUMNS = 60
 _PUNCTUATION = re.compile(r"[\W_]+")
-_ENDS_IN_ID = re.compile(r"[_ ]id$", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?:ensembl|entrez|hgnc|mgi|ncbi|target|tracking|unique|clone|spot)?"
     r"(?:gene|probe|probeset|feature|transcript|protein|locus|sample|array|row|orf|yorf|item|cell)?s?"
@@ -42,6 +41,10 @@ def split_sheet(grid: Grid) -> tuple[list[str], Grid]:
     """The column names and the rows of a table that may be all text."""
     width = _usual_width(grid)
     rows = [grid.cells(row) for row in range(min(len(grid), 200))]
+    # cBioPortal describes each column in four comments above its name.
+    for row, cells in enumerate(rows[1:10], 1):
+        if {"PATIENT_ID", "SAMPLE_ID"} & set(cells) and any(cell[:1] == "#" for cell in rows[row - 1]):
+            return _split(grid, row)
     wide = [row for row, cells in enumerate(rows) if _could_be_header(cells, width)] or [0]
     spoken = [row for row in wide if not rows[row][0].startswith("#")] or wide
     # Names of groups may stand above those of the columns, and end before the last.
@@ -52,9 +55,6 @@ def split_sheet(grid: Grid) -> tuple[list[str], Grid]:
     ):
         spoken = spoken[1:]
     first = spoken[0]
-    # cBioPortal describes each column in four comments above its name.
-    if {first - 1, first - 2} <= set(wide) - set(spoken) and any(map(_ENDS_IN_ID.search, rows[first])):
-        return _split(grid, first)
     # With few columns, a title such as "Samples, March 2020" is as wide as the header.
     is_title = " " in "".join(rows[first]) or rows[first][0].endswith(":") or "" in rows[first][1:]
     starts = [cells[0] for cells in rows]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...runtime.errors import GeneweftError, some_of, warn
 from .headers import plain_name
-from .sample_matches import file_stem, match_names, match_parts
+from .sample_matches import file_stem, folded, match_names, match_parts
 from .sheets import as_texts
 
 # Nobody types these, so one that a sheet lacks is no slip.
@@ -90,7 +90,12 @@ def _columns_of_lanes(sheet: pd.DataFrame, names: np.ndarray, used: set[str], so
     repeated = listed.duplicated(keep=False) & (names != "")
     if not listed[repeated].isin(used).any():
         return []
-    rows = sheet[repeated].astype(str).set_axis(range(sheet.shape[1]), axis=1)
+    rows = (
+        sheet[repeated]
+        .astype(str)
+        .map(lambda cell: folded(cell).rstrip("."))
+        .set_axis(range(sheet.shape[1]), axis=1)
+    )
     differs = rows.groupby(names[repeated]).nunique() > 1
     matters = differs[differs.index.isin(used)]
     varying = np.flatnonzero(matters.any()).tolist()
