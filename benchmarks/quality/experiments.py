@@ -20,6 +20,7 @@ class Setting(NamedTuple):
     times: int = 1
     nuisance: str = ""  # "block", "batch", "nested" (blocks within conditions) or "outlier"
     least_change: float = 1.0  # in log2, from the lowest group to the highest; the most is three times that
+    changed: float = 0.15
 
 
 SETTINGS = {
@@ -43,11 +44,13 @@ SETTINGS = {
     "12, unequal": Setting(12, (2, 5, 3), 10),
     "24 x 2": Setting(24, (2,), 12),
     "4 x 6 times x 3, batches": Setting(4, (3,), 3, times=6, nuisance="batch"),
+    "2 x 6, a quarter go one way": Setting(2, (6,), 1, changed=0.25),
+    "6 x 6, 40% change": Setting(6, (6,), 3, changed=0.4),
 }
-_N_GENES, _CHANGED = 4000, 0.15
+_N_GENES = 4000
 
 
-def simulate(setting, seed, changed=_CHANGED):
+def simulate(setting, seed):
     """Negative binomial counts with their sheet, the roles of its columns, and each gene's pattern or 0."""
     random = np.random.default_rng(seed)
     sizes = np.resize(setting.sizes, setting.conditions * setting.times)
@@ -61,7 +64,9 @@ def simulate(setting, seed, changed=_CHANGED):
         sheet["hours"], roles["time"] = 2 * time, "hours"
 
     shares = random.dirichlet(np.full(setting.patterns, 3.0))
-    planted = random.choice(setting.patterns + 1, _N_GENES, p=[1 - changed, *changed * shares])
+    planted = random.choice(
+        setting.patterns + 1, _N_GENES, p=[1 - setting.changed, *setting.changed * shares]
+    )
     shapes = np.vstack([np.zeros(len(sizes)), _shapes(setting, random)])
     logs = shapes[planted][:, group] * random.uniform(1, 3, (_N_GENES, 1)) * setting.least_change
     if setting.nuisance in ("block", "batch", "nested"):
@@ -110,7 +115,7 @@ def recovery(setting, seed):
 
 
 def has_false_pattern(setting, seed):
-    data, roles, _ = simulate(setting, seed, changed=0)
+    data, roles, _ = simulate(setting._replace(changed=0), seed)
     return gw.response_patterns(data, **roles).n_clusters > 0
 
 

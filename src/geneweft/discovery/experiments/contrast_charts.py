@@ -30,7 +30,9 @@ def gene_charts(result: "Differential") -> list[Chart]:
         mean, bar = genes.pop("mean"), height[genes["group"] != "not called"].nsmallest(1).tolist()
         points = _points(genes.assign(x=change, y=height))
         volcanoes.append(Panel(points, test, "log2 fold change", "−log10 p", y_guides=tuple(bar)))
-        points = _points(genes.assign(x=mean, y=change))
+        # Labels in the crowd could not be read.
+        clear = change.abs() >= change[genes["group"] != "not called"].abs().quantile(0.98)
+        points = _points(genes.assign(x=mean, y=change, label=genes["label"].where(clear, "")))
         mas.append(Panel(points, test, "mean log2 expression", "log2 fold change", y_guides=(0,)))
     caption = f"Coloured genes are called at FDR {result.max_fdr:g}. Of genes that overlap, one is drawn."
     if len(signed) > len(shown):

@@ -13,6 +13,8 @@ from .plans import Plan
 
 _N_DRAWS = 10
 _TILE_ROWS = 1024
+_FEWEST_GENES_FOR_A_CROWD, _MOST_GENES_IN_A_CROWD = 1000, 4000
+_TELLING_SHIFT = 0.1  # squared standard errors, with two groups
 
 
 class Courses:
@@ -20,7 +22,7 @@ class Courses:
 
     def __init__(self, study: Study, plan: Plan) -> None:
         assert plan.courses is not None
-        self._values, matrix = study.logs.values, plan.models[-1].matrix
+        self._genes, self._values, matrix = study.logs.genes, study.logs.values, plan.models[-1].matrix
         samples = id_order(study.logs.samples)
         self._samples = samples[~np.isnan(matrix[samples]).any(axis=1)]
         self._matrix = matrix[self._samples]
@@ -49,6 +51,23 @@ class Courses:
         of_residuals = draws.reshape(len(free), -1)
         noise = self._summed(rows, of_residuals - self._basis @ (self._basis.T @ of_residuals))
         return np.ascontiguousarray(noise.reshape(len(rows), *draws.shape[1:]).swapaxes(0, 1), np.float32)
+
+    def common_shift(self, seed: int) -> np.ndarray | None:
+        """The course of the densest crowd of genes, if it is large enough to pass for a response.
+
+        When many genes move one way, normalising leaves all the others a small shift in the other. With
+        enough replicates that is significant.
+        """
+        order = id_order(self._genes, self._values)
+        if len(order) < _FEWEST_GENES_FOR_A_CROWD:
+            return None
+        rows = order[:: -(-len(order) // _MOST_GENES_IN_A_CROWD)]
+        courses, shift = self.values[rows], np.zeros(self.values.shape[1])
+        for _ in range(20):
+            distances = np.square(courses - shift).sum(axis=1)
+            shift = courses[distances <= np.median(distances)].mean(axis=0)
+        noise = np.median(np.square(self.noise(rows, seed)).sum(axis=2).mean(axis=0))
+        return shift if shift @ shift > _TELLING_SHIFT * noise / np.sqrt(len(shift) - 1) else None
 
     def _summed(self, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
         shares = shares * self._roots

@@ -25,8 +25,13 @@ class Outcome(NamedTuple):
 
 
 @serial_blas()
-def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
-    """The outcome of each test, the leading one first, and each gene's mean."""
+def run_plan(
+    study: Study, plan: Plan, offsets: np.ndarray | None = None
+) -> tuple[dict[str, Outcome], np.ndarray]:
+    """The outcome of each test, the leading one first, and each gene's mean.
+
+    `offsets` are taken from each sample's values first.
+    """
     first = plan.models[0]
     used = ~np.isnan(first.matrix).any(axis=1)
     columns = slice(None) if used.all() else used
@@ -44,6 +49,8 @@ def run_plan(study: Study, plan: Plan) -> tuple[dict[str, Outcome], np.ndarray]:
             study.depths[used],
             first.matrix[used],
         )
+    if offsets is not None:
+        values = values - offsets[used].astype(values.dtype)
     outcomes: dict[str, Outcome] = {}
     for model in plan.models:
         if model.tests:

@@ -86,6 +86,7 @@ def _over_time(shape: np.ndarray, groups: np.ndarray, layout: Layout, exact: boo
         name += f" from {steps[far[0]]} to {steps[far[-1]]}" if span else f" at {steps[furthest]}"
     if share.min() < -0.5:
         turn = f"{'dips' if rises else 'peaks'} at {steps[share.argmin()]}"
+        name = name.partition(" and stays")[0]
         name = f"{turn}, then {name}" if share.argmin() < furthest else f"{name}, then {turn}"
     return name
 
@@ -114,7 +115,10 @@ def _across_factors(shape: np.ndarray, layout: Layout, exact: bool) -> str:
 def _across_levels(means: np.ndarray, levels: list[str], exact: bool, at: str = "in") -> str:
     """The levels that the widest gap parts from the control, or else from most of them."""
     order = np.argsort(means)
-    high = means > means[order[np.diff(means[order]).argmax()]]
+    high = np.argsort(order) > np.diff(means[order]).argmax()
+    steps = np.where(high, means[high].mean(), means[~high].mean())
+    if np.var(steps) < np.var(means) / 2:
+        return f"highest {at} {levels[order[-1]]}, lowest {at} {levels[order[0]]}"
     apart = high != high[0]
     if apart.sum() > max(_MOST_LISTED * has_control(levels), len(means) / 2):
         apart = ~apart

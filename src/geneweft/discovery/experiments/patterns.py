@@ -15,12 +15,14 @@ from ...model.study import Study
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count, counted, some_of
 from ...runtime.messages import note
+from ...stats.corrections import benjamini_hochberg
 from ..coexpression.eigengene_fit import fit_eigengenes, place_genes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
 from .courses import Courses
 from .gene_responses import MAX_FDR, plan_for, tested
 from .gene_table import Differential
+from .gene_tests import run_plan
 from .layout import Layout, listed
 from .pattern_charts import course_table, pattern_chart
 from .pattern_names import pattern_names
@@ -31,6 +33,7 @@ _MIN_SIZE = 5
 _N_HUBS = 10
 _NOT_RESPONDING = "does not respond"
 _NOT_LISTED = "not among the genes given"
+_SHIFTED = "moves only as the unchanged genes do after normalising"
 _NO_PATTERN = "follows no pattern that enough genes share"
 
 
@@ -137,13 +140,18 @@ def patterns_of(
     assert plan.layout is not None
     ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
     chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
-    cut = tests.max_fdr * chosen.mean() if genes is None else None
     if min_size is None:
         min_size = int(np.clip((len(ids) if genes is None else chosen.sum()) // 20, 1, _MIN_SIZE))
     check_count("min_size", min_size)
     order = id_order(ids, study.logs.values)
-    rows = order[chosen[order]]
     courses = Courses(study, plan)
+    shifted = np.zeros(len(ids), dtype=bool)
+    if genes is None and chosen.any() and (shift := courses.common_shift(seed)) is not None:
+        courses.values -= shift
+        p = run_plan(study, plan, shift[plan.layout.of_samples])[0][plan.leading].p
+        shifted = chosen & ~(benjamini_hochberg(p) <= tests.max_fdr)
+    rows = order[(chosen & ~shifted)[order]]
+    cut = tests.max_fdr * len(rows) / len(ids) if genes is None else None
     own = courses.values[rows].astype(np.float32)
     shapes = find_shapes(own, courses.noise(rows, seed), p[rows], cut, min_size, seed)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
@@ -158,7 +166,7 @@ def patterns_of(
         details["strength"] = np.einsum("ij,ij->i", courses.values, scaled[details["nearest"].to_numpy() - 1])
     details["confidence"] = confidence
     left_out = _NOT_RESPONDING if genes is None else _NOT_LISTED
-    details["reason"] = np.where(labels > 0, "", np.where(chosen, _NO_PATTERN, left_out))
+    details["reason"] = np.select([labels > 0, shifted, chosen], ["", _SHIFTED, _NO_PATTERN], left_out)
     names = dict(enumerate(pattern_names(shapes.centres, plan.layout), 1))
     table = pd.DataFrame(
         {
@@ -177,7 +185,7 @@ def patterns_of(
         parameters={"max_fdr": tests.max_fdr if genes is None else None, "min_size": min_size, "seed": seed},
         names=names,
         table=table,
-        notes=(_finding(table, len(rows), tests, genes is not None),),
+        notes=(_finding(table, int(chosen.sum()), tests, genes is not None), *_on_shift(shifted.sum())),
         eigengenes=eigengenes,
         courses=course_table(courses.values, labels, plan.layout),
         layout=plan.layout,
@@ -200,6 +208,14 @@ def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
 def _strongest(details: pd.DataFrame, tests: Differential, members: np.ndarray) -> str:
     falling = np.argsort(-details["strength"].to_numpy()[members], kind="stable")
     return ", ".join(tests.names_of(members[falling[:_N_HUBS]]))
+
+
+def _on_shift(n_genes: int) -> list[str]:
+    sentence = (
+        f"Normalising left most genes a small common shift. It alone explains {counted(n_genes, 'called gene')}, "
+        "which no pattern holds."
+    )
+    return [sentence] if n_genes else []
 
 
 def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: bool) -> str:
