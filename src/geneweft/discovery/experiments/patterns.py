@@ -16,7 +16,7 @@ from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count, counted, some_of
 from ...runtime.messages import note
 from ...stats.corrections import benjamini_hochberg
-from ..coexpression.eigengene_fit import fit_eigengenes, place_genes
+from ..coexpression.eigengene_fit import Eigengenes, fit_eigengenes, place_genes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
 from .courses import Courses
@@ -157,13 +157,7 @@ def patterns_of(
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     eigengenes = fit_eigengenes(study.adjusted, labels) if labels.any() else None
-    details = pd.DataFrame(
-        {"pattern": labels, "nearest": labels, "membership": np.nan, "strength": np.nan}, ids
-    )
-    if eigengenes is not None:
-        details["nearest"], details["membership"] = place_genes(study.adjusted.values, labels, eigengenes)
-        scaled = shapes.centres * np.ptp(shapes.centres, axis=1, keepdims=True)
-        details["strength"] = np.einsum("ij,ij->i", courses.values, scaled[details["nearest"].to_numpy() - 1])
+    details = _places(study, courses.values, labels, shapes.centres, eigengenes)
     details["confidence"] = confidence
     left_out = _NOT_RESPONDING if genes is None else _NOT_LISTED
     details["reason"] = np.select([labels > 0, shifted, chosen], ["", _SHIFTED, _NO_PATTERN], left_out)
@@ -203,6 +197,18 @@ def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
     if len(absent := listed_genes[~found.found]):
         note(f"Of the genes given, {len(absent):,} are not among the expressed genes: {some_of(absent)}.")
     return np.isin(np.arange(len(study.logs.genes)), found.rows)
+
+
+def _places(
+    study: Study, courses: np.ndarray, labels: np.ndarray, centres: np.ndarray, eigengenes: Eigengenes | None
+) -> pd.DataFrame:
+    places = {"pattern": labels, "nearest": labels, "membership": np.nan, "strength": np.nan}
+    if eigengenes is not None:
+        nearest, membership = place_genes(study.adjusted.values, labels, eigengenes)
+        ranges = centres * np.ptp(centres, axis=1, keepdims=True)
+        strength = np.einsum("ij,ij->i", courses, ranges[nearest - 1])
+        places |= {"nearest": nearest, "membership": membership, "strength": strength}
+    return pd.DataFrame(places, study.logs.genes)
 
 
 def _strongest(details: pd.DataFrame, tests: Differential, members: np.ndarray) -> str:
