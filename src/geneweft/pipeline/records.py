@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from ..io.formats.graphml import write_graphml
 from ..io.stored import is_own, restore
 from ..io.tables.sheets import write_table
 from ..model.expression import Expression
@@ -50,14 +51,17 @@ def _matrices(found: Any, draft: Draft) -> None:
 
 
 def _graphs(network: Any, draft: Draft) -> None:
-    from ..io.formats.graphml import write_graphml
-
     write_graphml(network, draft / "network.graphml")
     if not network.scores.empty:
         write_graphml(network.only("regulates gene", "regulates module"), draft / "regulators.graphml")
 
 
-_EXPORTS = {"ClusterMotifs": _matrices, "Network": _graphs}
+def _module_graph(modules: Any, draft: Draft) -> None:
+    write_graphml(modules.network, draft / "modules.graphml")
+
+
+# By the name of a result's class.
+_EXPORTS = {"ClusterMotifs": _matrices, "Network": _graphs, "ModuleNetwork": _module_graph}
 
 
 def storable(section: Section) -> Section:
