@@ -3,6 +3,7 @@
 import runpy
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ QUALITY = SHARED / "quality"
 
 
 @cache
-def scorer(name: str) -> Callable[..., float]:
+def scorer(name: str) -> Callable[..., Any]:
     return runpy.run_path(str(QUALITY / "score.py"))[name]
 
 

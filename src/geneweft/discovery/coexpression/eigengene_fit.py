@@ -1,7 +1,8 @@
 """One profile for each module, and how well each gene follows it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from ...clustering.reduction.eigengene import eigengene
 from ...distance.transforms import unit_rows
+from ...model.alignment import align_genes, gene_names_of
+from ...model.charts import Chart
 from ...model.expression import Data, Expression
 from ...model.partition import Clusters, Partition, as_partition
 from ...model.section import Section
@@ -18,8 +21,11 @@ from ...preprocessing.row_statistics import row_means, row_variances
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, counted
 from ...runtime.parallel import on_threads, spans
+from .eigengene_tree import MOST_IN_TREE, eigengene_tree
 
+FEWEST_OF_A_MODULE = 4  # genes that must be found in new data
 _CELLS_IN_TILE = 2**20
+_FEWEST_FOR_OWN_SCALE = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,11 +40,13 @@ class Eigengenes(Section):
         The share of each cluster's variance that its eigengene holds.
     genes
         For each member: its `cluster`, its `membership` (kME, which is also its weight in the eigengene),
-        and its `mean` and `sd`.
+        its `mean` and `sd`, and its `name`: the symbol if there is one.
     gene_info
-        The members' annotation, by which they are found on other platforms.
+        The members' other identifiers, by which they are found on other platforms.
     names
         The clusters' names, if they have any.
+    notes
+        For new samples: how many genes were found, and on which scale the scores are.
     """
 
     kind: ClassVar[str] = "eigengenes"
@@ -49,11 +57,81 @@ class Eigengenes(Section):
     genes: pd.DataFrame
     gene_info: pd.DataFrame = field(default_factory=pd.DataFrame)
     names: Mapping[int, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @property
     def expression(self) -> Expression:
         """The eigengenes as a matrix, which any method takes."""
         return Expression(self.values.to_numpy(), self.values.index, self.values.columns, scale="log")
+
+    @cached_property
+    def hub_order(self) -> np.ndarray:
+        """The positions in `genes`, by cluster and then from the highest kME down."""
+        genes = self.genes
+        keys = genes.index.astype(str), -genes["membership"].round(9), genes["cluster"]
+        return np.lexsort([np.asarray(key, dtype=None if i else str) for i, key in enumerate(keys)])
+
+    def hubs(self, count: int = 5) -> dict[int, str]:
+        """The names of each cluster's members with the highest kME."""
+        names: dict[int, list[str]] = {}
+        best = self.genes.iloc[self.hub_order].drop_duplicates(["cluster", "name"])
+        for cluster, name in best.groupby("cluster").head(count)[["cluster", "name"]].to_numpy().tolist():
+            names.setdefault(cluster, []).append(name)
+        return {cluster: ", ".join(own) for cluster, own in names.items()}
+
+    @cached_property
+    def titles(self) -> dict[int, str]:
+        """What to call each cluster: its number, with its name or its hubs."""
+        return {number: f"{number} ({self.names.get(number, hubs)})" for number, hubs in self.hubs(2).items()}
+
+    def score(self, data: Data | Study) -> "Eigengenes":
+        """The eigengenes of new samples, from the stored weights of the genes that they have.
+
+        Where the new values lie on the old scale, each sample is scored on its own, in the old standard
+        deviations. Otherwise, as on another platform, genes are standardised among the new samples. Clusters
+        of which under four genes are found are left out.
+        """
+        logs, genes = logs_of(data), self.genes
+        shared = align_genes(self.gene_info, logs, fewest=fewest_shared(len(genes)))
+        values = shared.values(logs.values)
+        scores = (values - genes[["mean"]].to_numpy()) / genes[["sd"]].to_numpy()
+        scale = "The new values lie on the old scale, so scores are in the old samples' standard deviations."
+        if not _look_standard(scores):
+            if len(logs.samples) < _FEWEST_FOR_OWN_SCALE:
+                raise GeneweftError(
+                    "The new values lie on another scale than the old, so modules can be scored only among "
+                    f"{_FEWEST_FOR_OWN_SCALE} or more new samples."
+                )
+            scores = unit_rows(values) * np.sqrt(len(logs.samples) - 1)
+            scale = "The new values lie on another scale, so genes were standardised among the new samples."
+        sizes, n_found = genes.groupby("cluster").size(), genes[shared.found].groupby("cluster").size()
+        numbers = sizes.index[n_found.reindex(sizes.index) >= sizes.clip(upper=FEWEST_OF_A_MODULE)]
+        if not len(numbers):
+            raise GeneweftError(
+                f"{shared.summary} No module has {FEWEST_OF_A_MODULE} of them, the fewest to score."
+            )
+        weights = (genes["cluster"].to_numpy() == numbers.to_numpy()[:, None]) * genes[
+            "membership"
+        ].to_numpy()
+        totals = np.square(weights) @ ~np.isnan(scores)
+        profiles = weights @ np.nan_to_num(scores) / np.where(totals > 0, totals, np.nan)
+        kept = genes["cluster"].isin(numbers).to_numpy()
+        return replace(
+            self,
+            values=pd.DataFrame(profiles, numbers, logs.samples),
+            explained=self.explained[numbers],
+            genes=genes[kept],
+            gene_info=self.gene_info[kept],
+            notes=(shared.summary, scale),
+        )
+
+    def charts(self) -> list[Chart]:
+        return self.tree_of(self.genes["cluster"].value_counts().index)
+
+    def tree_of(self, clusters: Sequence[int]) -> list[Chart]:
+        """The tree of the first forty of these clusters, if there are enough to draw one."""
+        values = self.values.loc[list(clusters[:MOST_IN_TREE])]
+        return [eigengene_tree(values, self.titles, len(self.values))] if min(values.shape) >= 3 else []
 
     def to_frame(self) -> pd.DataFrame:
         return self.values.copy()
@@ -107,6 +185,16 @@ def eigengenes(data: Data | Study, clusters: Clusters) -> Eigengenes:
     return fit_eigengenes(logs, labels, partition)
 
 
+def fewest_shared(n_members: int) -> int:
+    """How many of the modules' genes new data must have: a tenth, and twenty or half of them at least."""
+    return max(n_members // 10, min(20, (n_members + 1) // 2))
+
+
+def _look_standard(scores: np.ndarray) -> bool:
+    """Whether the median size is within twofold of that of normal scores."""
+    return bool(1 / 2 < np.nanmedian(np.abs(scores[:, :: 1 + scores.shape[1] // 100])) / 0.674 < 2)
+
+
 def logs_of(data: Data | Study) -> Expression:
     return data.adjusted if isinstance(data, Study) else prepare(data, duplicates="keep")
 
@@ -131,11 +219,15 @@ def fit_eigengenes(logs: Expression, labels: np.ndarray, clusters: Partition | N
     explained = on_threads(fit, range(len(numbers)))
     genes = pd.DataFrame(facts[members], logs.genes[members], ["membership", "mean", "sd"])
     genes.insert(0, "cluster", labels[members])
+    ids, symbols = genes.index.astype(str), logs.symbols
+    genes["name"] = (
+        ids if symbols is None else np.where(symbols.iloc[members] == "", ids, symbols.iloc[members])
+    )
     return Eigengenes(
         pd.DataFrame(profiles, numbers, logs.samples),
         pd.Series(explained, numbers, float, "explained"),
         genes,
-        logs.gene_info.iloc[members],
+        gene_names_of(logs).iloc[members],
         {} if clusters is None else clusters.names,
         describes="" if clusters is None else clusters.fingerprint,
     )
@@ -168,12 +260,13 @@ def correlations(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     gaps, other_gaps = np.isnan(rows), np.isnan(others)
     rows[gaps], others[other_gaps] = 0, 0
     products = rows @ others.T
-    scatters = np.outer(rows.any(axis=1), others.any(axis=1)).astype(float)
+    products[~rows.any(axis=1)] = products[:, ~others.any(axis=1)] = np.nan
     if (gappy := gaps.any(axis=1) | other_gaps.any()).any():
         some, has, others_have = rows[gappy], (~gaps[gappy]).astype(float), (~other_gaps.T).astype(float)
         counts = np.maximum(has @ others_have, 1)
         sums, other_sums = some @ others_have, has @ others.T
+        scatters = np.square(some) @ others_have - np.square(sums) / counts
+        scatters *= has @ np.square(others.T) - np.square(other_sums) / counts
         products[gappy] -= sums * other_sums / counts
-        scatters[gappy] = np.square(some) @ others_have - np.square(sums) / counts
-        scatters[gappy] *= has @ np.square(others.T) - np.square(other_sums) / counts
-    return np.clip(products / np.sqrt(np.where(scatters > 1e-12, scatters, np.nan)), -1, 1)
+        products[gappy] /= np.sqrt(np.where(scatters > 1e-12, scatters, np.nan))
+    return products.clip(-1, 1, out=products)

@@ -11,11 +11,11 @@ _MOST_CELLS_FOR_AXES = 8_000_000
 _NEGLIGIBLE = 1e-5
 
 
-def gene_points(values: np.ndarray) -> np.ndarray:
-    """Coordinates half way between the raw values and full standardisation, for axes and genes alike.
+def gene_points(values: np.ndarray, whitening: float, with_level: bool = False) -> np.ndarray:
+    """Coordinates part way between the raw values and full standardisation, for axes and genes alike.
 
-    Each principal axis is divided by the root of its spread, lest the strongest response drown the rest.
-    Each gene is divided by the root of its length: shape counts most, but amplitude still counts.
+    Each principal axis is divided by its variance to the power `whitening`, lest the strongest response drown
+    the rest. Each gene is divided by the root of its length: shape counts most, but amplitude still counts.
     """
     level = values.mean(axis=1, keepdims=True)
     points = values - level
@@ -23,12 +23,14 @@ def gene_points(values: np.ndarray) -> np.ndarray:
         step = 1 + points.size // _MOST_CELLS_FOR_AXES
         axes = principal_axes(unit_rows(points[::step]), min(_MOST_AXES, len(points[::step])))[1]
         points = np.vstack(on_threads(lambda band: points[band] @ axes, spans(len(points), 2048)))
-    if _level_is_a_response(values, level, points):
+    if with_level and _level_is_a_response(values, level, points):
         points = np.hstack([points, level * np.sqrt(values.shape[1])])
     directions = unit_rows(points, centre=False)
     variances, axes = np.linalg.eigh(directions.T @ directions)
+    if not variances[-1] > 0:
+        return points
     kept = variances > _NEGLIGIBLE * variances[-1]
-    return half_scaled(points @ (axes[:, kept] * variances[kept] ** -0.25))
+    return half_scaled(points @ (axes[:, kept] * variances[kept] ** -whitening))
 
 
 def half_scaled(points: np.ndarray) -> np.ndarray:

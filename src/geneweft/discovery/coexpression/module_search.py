@@ -1,147 +1,199 @@
-"""Cut genes into modules, gather those into patterns, and see how well they come back."""
+"""Modules of co-expressed genes, with no number to choose."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...clustering.partitions.hartigan.starts import squared_distances
-from ...distance.agglomeration.dispatch import merge_space
-from ...distance.centroids import cluster_sums
-from ...distance.spaces import space_of
-from ...distance.transforms import unit_rows
-from ...model.tree import Tree
-from ...runtime.parallel import run_tasks
-from ...runtime.seeds import random_stream
-from ...validation.recovery import Tally
-from .spheres import settle
+from ...model.expression import Data, Expression
+from ...model.sample_groups import PerSample
+from ...model.study import Study
+from ...runtime.blas import serial_blas
+from ...runtime.errors import check_count, counted, some_of
+from ...runtime.messages import note
+from ..samples.intake import study_of
+from .core_search import LEAST_DRAWS, MIN_SIZE, Found, find_cores
+from .eigengene_fit import fit_eigengenes, place_genes
+from .halves import FEWEST_SAMPLES
+from .material import Material, material_of
+from .members import lone_samples, renumbered
+from .mixture_search import find_spheres
+from .modules import STABLE, GeneModules
+from .patterns import gather_patterns
 
-_MOST_IN_TREE = 15_000
-_MODULES_PER_ROOT = 1.25
-_ISLAND_GAP = 5.5  # in standard deviations; slices of a continuum lie about 3 apart
-_MOST_TO_MEASURE = 200
-_STEPS = 10
-_MOST_PATTERNS = 8
-_PATTERN_CORRELATION = 0.8
-
-
-class Genes(NamedTuple):
-    points: np.ndarray
-    shapes: np.ndarray  # centred rows of unit length
-    core: np.ndarray  # the rows that trees are built on
-    most_modules: int
-    seed: int
-
-    @classmethod
-    def of(cls, points: np.ndarray, shapes: np.ndarray, seed: int) -> "Genes":
-        core = np.sort(random_stream(seed, 0).permutation(len(points))[:_MOST_IN_TREE])
-        return cls(points, shapes, core, round(_MODULES_PER_ROOT * np.sqrt(len(core))), seed)
+_NOT_AGAIN = "in no group that holds together in halves of the samples"
+_ALONE = "too few similar genes for a module"
+_FEWEST_TO_TELL_A_LONE_SAMPLE = 6
 
 
-def find_modules(genes: Genes, rows: np.ndarray) -> np.ndarray:
-    """Fit modules to some rows, and give the likeliest one of every gene. Labels from 0 may have gaps."""
-    tree = _ward_tree(genes.points[rows])
-    branches = _cut(tree, genes.shapes, rows, min(genes.most_modules, len(rows)))
-    return settle(genes.points, rows, branches, _STEPS)
+@serial_blas()
+def gene_modules(
+    data: Data | Study,
+    *,
+    genes: Sequence[str] | None = None,
+    min_size: int | None = None,
+    replicates: PerSample | None = None,
+    n_draws: int = 10,
+    seed: int = 0,
+    **options: Any,
+) -> GeneModules:
+    """Find the groups of co-expressed genes that new samples would show again, and place all other genes.
 
+    From 16 independent samples on, modules are the groups of genes that stay each other's nearest neighbours
+    in random halves of the samples; their number follows from the data. In time courses and smaller studies,
+    the genes that resemble others more than noise would are joined by Ward's method, and settle as a mixture
+    of Gaussian spheres. Rising and falling genes are kept apart. Modules are gathered into broad patterns.
 
-def _ward_tree(points: np.ndarray) -> Tree:
-    ids = pd.RangeIndex(len(points))
-    if len(points) == 1:
-        return Tree(np.empty((0, 4)), ids)
-    merges = merge_space(space_of(points, "euclidean"), "ward")
-    return Tree.from_merges(merges.children(), merges.heights, ids, "euclidean", "ward")
+    Parameters
+    ----------
+    genes
+        Cluster only these genes.
+    min_size
+        The fewest genes in a module: by default 5. A higher number gives fewer and larger modules.
+    replicates
+        The sample sheet's column whose value replicates share, or a group for each sample. Genes that vary no
+        more than their replicates then stay out, as they do by default in a small experiment; "none" uses no
+        replicates.
+    n_draws
+        How many halves of the samples are drawn; a patient's stay together. A cohort takes 10 at least.
+    seed
+        The seed of the shuffles and draws.
+    **options
+        Those of `study_of`, among them the roles `block` and `batch`.
 
+    Notes
+    -----
+    In a cohort, a module's stability estimates the chance that as many new samples would show it again; in a
+    series it is the mean Jaccard index with its best match in the halves. Beyond 20,000 genes time is linear,
+    as memory always is. At most 1,000 samples define the modules, and all get eigengenes.
 
-def _cut(tree: Tree, shapes: np.ndarray, rows: np.ndarray, n_branches: int) -> np.ndarray:
-    """Cut into branches, but leave whole each island: genes of one shape, well apart from all others."""
-    labels = tree.cut(n_branches).labels.to_numpy() - 1
-    of_all = np.full(len(shapes), n_branches)  # a spare label saves copying the rows, which may be wide
-    of_all[rows] = labels
-    sums, sizes = cluster_sums(shapes, of_all)[0][:n_branches], np.bincount(labels)
-    joined = _join_like_siblings(tree, labels, sums.copy())
-    sums, sizes = cluster_sums(sums, joined)[0], np.bincount(joined, sizes)
-    gaps = squared_distances(sums / sizes[:, None])
-    np.fill_diagonal(gaps, np.inf)
-    room = gaps.min(axis=1) / _ISLAND_GAP**2
-    is_island = (room >= _scatter(sums, sizes)) & (np.bincount(joined) > 1)
-    for island in np.flatnonzero(is_island):
-        is_island[island] = room[island] >= _widest_scatter(shapes, rows[joined[labels] == island])
-    modules = np.where(is_island[joined], joined, n_branches + np.arange(n_branches))
-    return np.unique(modules, return_inverse=True)[1][labels]
-
-
-def _join_like_siblings(tree: Tree, labels: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """A code for each branch, shared by those that form a subtree of one shape."""
-    n_leaves, n_branches = len(labels), len(sums)
-    whole = np.ones(2 * n_leaves - 1, dtype=bool)
-    joined = np.arange(n_branches)
-    for merge in range(n_leaves - n_branches, n_leaves - 1):
-        children = tree.children[merge]
-        left, right = joined[labels[tree.order[tree.starts[children]]]]
-        whole[n_leaves + merge] = whole[children].all() and _one_shape(
-            sums[left], sums[right], *tree.sizes[children]
-        )
-        if whole[n_leaves + merge]:
-            sums[left] += sums[right]
-            joined[joined == right] = left
-    return np.unique(joined, return_inverse=True)[1]
-
-
-def _one_shape(left_sum: np.ndarray, right_sum: np.ndarray, n_left: int, n_right: int) -> bool:
-    """Whether parting two sets of unit rows gains no more than the best split of mere scatter would."""
-    n_genes, freedom = n_left + n_right, len(left_sum) - 2
-    coherence = np.square((left_sum + right_sum) / n_genes).sum()
-    if coherence > 1 - 1e-9 or freedom < 2:
-        return bool(coherence > 0.9)
-    gain = n_left * n_right / n_genes * np.square(left_sum / n_left - right_sum / n_right).sum()
-    bound = _scatter(left_sum + right_sum, n_genes) * _top_eigenvalue_of_noise(n_genes, freedom)
-    return bool(coherence > 0.25 and gain <= bound)
-
-
-def _top_eigenvalue_of_noise(n_genes: int, freedom: int) -> float:
-    """That of sums of products, at unit variance (Marchenko and Pastur). It bounds the gain of any split."""
-    return float((np.sqrt(n_genes - 1) + np.sqrt(freedom)) ** 2)
-
-
-def _widest_scatter(shapes: np.ndarray, rows: np.ndarray) -> float:
-    """The variance of some rows in their widest direction, without what chance adds to it."""
-    some = shapes[rows[:: 1 + len(rows) // _MOST_TO_MEASURE]]
-    widest = np.linalg.norm(some - some.mean(axis=0), 2) ** 2
-    return float(widest / _top_eigenvalue_of_noise(len(some), max(shapes.shape[1] - 2, 1)))
-
-
-def _scatter(sums: np.ndarray, sizes: np.ndarray | int) -> np.ndarray:
-    """The variance in each direction of centred unit rows, from their sum. Two directions are fixed."""
-    squares = sizes - np.square(sums).sum(axis=-1) / sizes
-    return squares / np.maximum(sizes - 1, 1) / max(sums.shape[-1] - 2, 1)
-
-
-def gather_patterns(shapes: np.ndarray, found: np.ndarray, min_size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Labels from 1 with like modules side by side, or 0 in too small a module; and each module's pattern.
-
-    The patterns are the fewest with which the modules correlate well, on average over genes.
+    Examples
+    --------
+    >>> import geneweft as gw, numpy as np
+    >>> trends = np.repeat([[1.0], [-1.0]], 20, axis=0) * np.linspace(-2, 2, 8)
+    >>> noise = np.random.default_rng(0).normal(0, 0.2, trends.shape)
+    >>> gw.gene_modules(trends + noise).sizes.tolist()
+    [20, 20]
     """
-    _, codes, sizes = np.unique(found, return_inverse=True, return_counts=True)
-    numbers, large = np.zeros(len(sizes), dtype=np.int64), sizes >= min_size
-    if not large.any():
-        return numbers[codes], numbers[large]
-    profiles, sizes = unit_rows(cluster_sums(shapes, codes)[0][large]), sizes[large]
-    tree = _ward_tree(profiles)
-    for n_patterns in range(1, min(_MOST_PATTERNS, len(profiles)) + 1):
-        patterns = tree.cut(n_patterns).labels.to_numpy()
-        sums = cluster_sums(profiles * sizes[:, None], patterns - 1)[0]
-        if np.linalg.norm(sums, axis=1).sum() >= _PATTERN_CORRELATION * sizes.sum():
-            break
-    numbers[large] = tree.starts[: len(sizes)] + 1
-    return numbers[codes], patterns[tree.order]
+    check_count("n_draws", n_draws, least=0)
+    if min_size is not None:
+        check_count("min_size", min_size, least=2)
+    study = study_of(data, **{"duplicates": "keep", "replicates": replicates} | options)
+    by_replicates = replicates is not None and not (
+        isinstance(replicates, str) and replicates.lower() == "none"
+    )
+    material = material_of(study, genes, by_replicates, seed)
+    min_size = min_size or min(MIN_SIZE, max(len(study.logs.genes if genes is None else genes) // 4, 1))
+    modules = _modules_of(study, material, min_size, n_draws, seed)
+    for sentence in modules.notes:
+        note(sentence)
+    return modules if isinstance(data, Study) else _for_all_input_rows(modules, study)
 
 
-def recovery(genes: Genes, labels: np.ndarray, n_draws: int) -> Tally:
-    """How the modules, numbered from 1, come back when they are sought in random halves of the genes."""
-    return Tally.of(labels, run_tasks(_redraw, genes, range(n_draws), "Testing the modules"))
+def _modules_of(study: Study, material: Material, min_size: int, n_draws: int, seed: int) -> GeneModules:
+    logs, values, rows = study.adjusted, material.values, material.rows
+    search = find_cores if material.is_large else find_spheres
+    found = Found(np.zeros(0, dtype=np.int64), np.zeros(0), np.zeros(0))
+    if len(rows):
+        found = search(values, material.subjects, min_size, n_draws, seed)
+    reasons = material.reasons.copy()
+    reasons[rows] = np.where(found.labels > 0, "", _NOT_AGAIN if material.is_large else _ALONE)
+
+    lone = _lone_samples(study, material, found.labels)
+    # Where each sample is a condition of its own, the genes that mark one of them are a finding.
+    kept = (lone == "") | (study.design.kind == "series")
+    for module in np.flatnonzero(~kept):
+        reasons[rows[found.labels == module + 1]] = f"stands out in one sample only, {lone[module]}"
+    own = renumbered(found.labels, kept)
+    order, patterns = gather_patterns(values, own)
+    labels, confidence = np.zeros(len(logs.genes), dtype=np.int64), np.full(len(logs.genes), np.nan)
+    labels[rows] = np.append(0, np.argsort(order) + 1)[own]
+    confidence[rows] = np.where(own > 0, found.confidence, np.nan)
+
+    fitted = fit_eigengenes(logs, labels)
+    nearest, membership = place_genes(logs.values, labels, fitted)
+    pattern = np.zeros_like(labels)
+    pattern[rows] = np.append(0, patterns)[nearest[rows]]
+    details = {"pattern": pattern, "nearest": nearest, "membership": membership, "confidence": confidence}
+    table = pd.DataFrame(
+        {
+            "cluster": fitted.values.index,
+            "size": np.bincount(labels)[1:],
+            "pattern": patterns,
+            "stability": np.where(lone == "", found.stability, 0)[kept][order],
+            "explained": fitted.explained.to_numpy(),
+            "hubs": list(fitted.hubs().values()),
+        }
+    )
+    parameters = {
+        "search": "cores" if material.is_large else "spheres",
+        "subjects": "samples" if material.subjects.max() + 1 == len(material.subjects) else "subjects",
+        "n_clusters": len(table),
+        "n_patterns": len(set(patterns)),
+        "n_replicate_groups": material.n_replicate_groups,
+        "min_size": min_size,
+        "n_draws": max(n_draws, LEAST_DRAWS) if material.is_large else n_draws,
+        "seed": seed,
+    }
+    return GeneModules(
+        pd.Series(labels, logs.genes),
+        "gene_modules",
+        pd.DataFrame(details | {"reason": reasons}, logs.genes),
+        parameters=parameters,
+        table=table,
+        notes=(_finding(table, logs, material.is_large), *_left_out(reasons, lone[~kept]), *material.notes),
+        eigengenes=fitted if len(table) else None,
+        doubts={
+            number: f"follows one sample, {name}" for number, name in enumerate(lone[kept][order], 1) if name
+        },
+    )
 
 
-def _redraw(genes: Genes, draw: int) -> np.ndarray:
-    half = random_stream(genes.seed, 1, draw).permutation(genes.core)[: (len(genes.core) + 1) // 2]
-    return find_modules(genes, np.sort(half)) + 1
+def _lone_samples(study: Study, material: Material, labels: np.ndarray) -> np.ndarray:
+    """For each module the name of the one sample that it rests on, or "". A peak in time is no such thing."""
+    names = np.array([*map(str, study.adjusted.samples[material.columns]), ""], dtype=object)
+    if material.is_course or len(material.columns) < _FEWEST_TO_TELL_A_LONE_SAMPLE:
+        return names[np.full(labels.max(initial=0), -1)]
+    return names[lone_samples(material.values, labels, material.subjects)]
+
+
+def _for_all_input_rows(modules: GeneModules, study: Study) -> GeneModules:
+    rows = study.input_genes
+    details = {
+        name: rows.reasons(column.to_numpy(object))
+        if name == "reason"
+        else rows.spread(column.to_numpy(), np.nan if column.dtype.kind == "f" else 0)
+        for name, column in modules.details.items()
+    }
+    labels = pd.Series(rows.spread(modules.labels.to_numpy(), 0), rows.ids)
+    return replace(modules, labels=labels, details=pd.DataFrame(details, rows.ids))
+
+
+def _finding(table: pd.DataFrame, logs: Expression, is_large: bool) -> str:
+    if len(logs.samples) < FEWEST_SAMPLES:
+        return "Found no module of genes: two samples cannot show that genes move together."
+    if table.empty:
+        why = "holds together in halves of the samples" if is_large else "stands out from noise"
+        return f"Found no module of genes: no group {why}."
+    found = f"Found {counted(len(table), 'module')} of {counted(table['size'].sum(), 'gene')} in all"
+    patterns = counted(table["pattern"].nunique(), "broad pattern")
+    if not is_large:
+        return f"{found}, in {patterns}."
+    n_stable = int((table["stability"] >= STABLE).sum())
+    verdict = f"{n_stable or 'none'} {'are' if n_stable > 1 else 'is'} stable"
+    return f"{found}, in {patterns}; {verdict}, that is, likely to be found again in as many new samples."
+
+
+def _left_out(reasons: np.ndarray, lone: np.ndarray) -> list[str]:
+    counts = Counter(reason.partition(",")[0] for reason in reasons.tolist() if reason)
+    listed = "; ".join(f"{reason}: {count:,}" for reason, count in sorted(counts.items()))
+    sentences = [f"Left {counted(counts.total(), 'gene')} outside the modules ({listed})."] if listed else []
+    if len(lone):
+        sentences.append(
+            f"Groups of genes that rest on a single sample are not reported as modules: {len(lone):,}, of "
+            f"{some_of(sorted(set(lone)))}."
+        )
+    return sentences

@@ -9,7 +9,7 @@ from ...distance.spaces import space_of
 from ...distance.transforms import unit_rows
 from ...runtime.seeds import random_stream
 from ...stats.corrections import benjamini_hochberg
-from ..intake import deviations
+from .members import share_a_response
 
 _NEIGHBOURS = 8
 _BATCH = 15_000
@@ -20,8 +20,6 @@ _MOST_NOISE_IN_MODULES = 0.1
 # With fewer columns most real genes would fail a test of their own, so only the share of noise is bounded.
 _COLUMNS_TO_JUDGE_ONE_GENE = 20
 _LEVEL = 0.05
-# A profile common to all genes is a matter of normalisation, unless it holds this share of their variance.
-_SHARED_RESPONSE = 0.25
 _MOSTLY_NOISE = 0.75
 _WITHIN_COLUMNS, _WITHIN_ROWS = 0, 1
 
@@ -29,12 +27,12 @@ _WITHIN_COLUMNS, _WITHIN_ROWS = 0, 1
 def resembles_others(values: np.ndarray, seed: int) -> np.ndarray:
     """Whether each row correlates better with its nearest rows than its shuffled values would."""
     n_genes, n_columns = values.shape
-    if n_genes < 2 or n_columns < 3:
-        return np.full(n_genes, n_genes > 1)
+    if n_genes < 2:
+        return np.zeros(n_genes, dtype=bool)
     search = _Search(values, random_stream(seed))
     genes = search.of_genes()
     p = _test(search, genes, _WITHIN_ROWS)
-    if search.shared_response < _SHARED_RESPONSE:
+    if not share_a_response(values):
         # Noise genes resemble each other if some samples are noisier or brighter than others. Shuffling
         # within columns keeps that, but also part of any real response, so it serves only amid much noise.
         uneven = _test(search, genes, _WITHIN_COLUMNS)
@@ -99,7 +97,6 @@ class _Search:
         )
         self.reference = self._shapes(self.batches[0])
         self.points = self._projected(self.reference)
-        self.shared_response = np.square(self.reference.mean(axis=0)).sum()
 
     def of_genes(self) -> _Matches:
         found = np.empty((2, len(self.values)))
@@ -118,7 +115,7 @@ class _Search:
         return _Matches(np.nan_to_num(distances, posinf=1), _spikiness(decoys))
 
     def _shapes(self, rows: np.ndarray) -> np.ndarray:
-        return unit_rows(deviations(self.values[rows]))
+        return np.nan_to_num(unit_rows(self.values[rows]), copy=False)
 
     def _projected(self, shapes: np.ndarray) -> np.ndarray:
         return shapes if self.projection is None else shapes @ self.projection

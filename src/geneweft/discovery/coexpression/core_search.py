@@ -1,0 +1,146 @@
+"""Modules as groups of genes that stay each other's neighbours in halves of the samples."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit
+
+from ...distance.screening import Screen
+from ...distance.transforms import unit_rows
+from ...runtime.parallel import on_threads, run_tasks, spans
+from .geometry import gene_points
+from .halves import half_of
+from .links import Groups, communities, indicator, neighbour_graph
+from .members import beyond_chance, grown, pruned, renumbered
+
+LEAST_DRAWS = 10
+MIN_SIZE = 5
+_MOST_IN_GRAPH, _MOST_CANDIDATES = 5000, 20_000
+_WHITENING = 1 / 3
+# The least density of links in a community of one draw, and in a core that the draws agree on.
+_DRAW_DENSITY, _CORE_DENSITY = 0.05, 0.15
+# Any large group keeps many of its links. This is what each e-fold in size must add to their share.
+_COST_OF_SIZE = 0.115
+# Genes that were picked for their close neighbours look more isolated, by this for each e-fold of choice.
+_COST_OF_CHOICE = 0.05
+_LEAST_ISOLATION = 0.2
+# The log odds of being found again in as many new samples, against isolation: see docs/modules.md.
+_ODDS_SLOPE, _EVEN_ODDS = 13.0, 0.34
+
+
+class Found(NamedTuple):
+    """A label and a confidence for each row, and the stability of the modules 1, 2, …."""
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    stability: np.ndarray
+
+
+class Evidence(NamedTuple):
+    """The links between some rows."""
+
+    rows: np.ndarray
+    agreed: sparse.csr_array  # for neighbours in all samples: the share of the draws that put them together
+    drawn: sparse.csr_array  # the mean of the draws' graphs
+
+
+def find_cores(values: np.ndarray, subjects: np.ndarray, min_size: int, n_draws: int, seed: int) -> Found:
+    # Copies of one row, as of a probe that is listed under several genes, are one measurement.
+    copies = pd.factorize(np.einsum("ij,j->i", values, np.sqrt(np.arange(values.shape[1]) + 2.0)))[0]
+    if copies.max() + 1 < len(values):
+        values = values[np.unique(copies, return_index=True)[1]]
+    points = gene_points(values, _WHITENING)
+    evidence = gather_evidence(values, points, subjects, max(n_draws, LEAST_DRAWS), seed)
+    labels, stability = choose_modules(values, points, evidence, min_size)
+    confidence = _confidence(values, labels, subjects, n_draws, seed)
+    return Found(labels[copies], confidence[copies], stability)
+
+
+def gather_evidence(
+    values: np.ndarray, points: np.ndarray, subjects: np.ndarray, n_draws: int, seed: int
+) -> Evidence:
+    rows = _best_connected(values, points)
+    draws = run_tasks(_draw, (values[rows], subjects, seed), range(n_draws), "Resampling the samples")
+    agreed = neighbour_graph(points[rows]).tocoo()
+    agreed.data = np.mean([labels[agreed.row] == labels[agreed.col] for _, labels in draws], axis=0)
+    return Evidence(rows, agreed.tocsr(), sum(graph for graph, _ in draws) / n_draws)
+
+
+def _best_connected(values: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The rows with the closest neighbours, among the most variable. Others can still join their modules."""
+    if len(values) <= _MOST_IN_GRAPH:
+        return np.arange(len(values))
+    rows = np.sort(np.argsort(-values.var(axis=1), kind="stable")[:_MOST_CANDIDATES])
+    places, screen = np.arange(len(rows)), Screen(unit_rows(points[rows], centre=False))
+    distances = screen.search(MIN_SIZE - 1, places, places, places, np.zeros(len(rows))).values
+    return np.sort(rows[np.argsort(distances.mean(axis=1), kind="stable")[:_MOST_IN_GRAPH]])
+
+
+def _draw(shared: tuple[np.ndarray, np.ndarray, int], draw: int) -> tuple[sparse.csr_array, np.ndarray]:
+    values, subjects, seed = shared
+    graph = neighbour_graph(gene_points(values.take(half_of(subjects, seed, draw), axis=1), _WHITENING))
+    return graph, communities(Groups.of_genes(graph), _DRAW_DENSITY)
+
+
+def choose_modules(
+    values: np.ndarray, points: np.ndarray, evidence: Evidence, min_size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The label of each row, and each module's stability."""
+    groups, isolation = _most_isolated(evidence, min_size)
+    isolation -= _COST_OF_CHOICE * np.log(min(len(values), _MOST_CANDIDATES) / len(evidence.rows))
+    labels = np.zeros(len(values), dtype=np.int64)
+    labels[evidence.rows] = groups + 1
+    kept = isolation + _COST_OF_SIZE * np.log(min_size / MIN_SIZE) >= _LEAST_ISOLATION
+    labels, isolation = pruned(values, renumbered(labels, kept)), isolation[kept]
+    kept = np.bincount(labels, minlength=len(isolation) + 1)[1:] >= min_size
+    labels, isolation = renumbered(labels, kept), isolation[kept]
+    kept = beyond_chance(values, labels)
+    return grown(points, renumbered(labels, kept)), expit(_ODDS_SLOPE * (isolation[kept] - _EVEN_ODDS))
+
+
+def _most_isolated(evidence: Evidence, min_size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Join the cores at ever lower density. A union replaces its parts if it is more isolated than each."""
+
+    def isolation_of(groups: Groups) -> np.ndarray:
+        isolation = groups.kept_inside - _COST_OF_SIZE * np.log(groups.sizes / MIN_SIZE)
+        return np.where(groups.sizes >= min_size, isolation, -np.inf)
+
+    current = communities(Groups.of_genes(evidence.agreed), _CORE_DENSITY)
+    groups = Groups.of_genes(evidence.drawn).joined(current)
+    best = isolation_of(groups)
+    chosen, scores, density = current.copy(), best, _DRAW_DENSITY
+    while density * len(current) > 0.05:  # by then a single link holds even the largest groups together
+        unions = communities(groups, density)
+        current, groups = unions[current], groups.joined(unions)
+        own, of_parts = isolation_of(groups), np.full(len(groups.sizes), -np.inf)
+        np.maximum.at(of_parts, unions, best)
+        chosen = np.where((own > of_parts + 1e-9)[current], len(scores) + current, chosen)
+        scores, best, density = np.append(scores, own), np.maximum(own, of_parts), density / 2
+    used, chosen = np.unique(chosen, return_inverse=True)
+    return chosen, scores[used]
+
+
+def _confidence(
+    values: np.ndarray, labels: np.ndarray, subjects: np.ndarray, n_draws: int, seed: int
+) -> np.ndarray:
+    """In how many halves of the samples a member is nearer to the rest of its module than to any other."""
+    confidence, members = np.full(len(labels), np.nan), np.flatnonzero(labels)
+    if not n_draws or not len(members):
+        return confidence
+    own, rows = labels[members] - 1, values[members]
+
+    def stays(draw: int) -> np.ndarray:
+        shapes = unit_rows(rows.take(half_of(subjects, seed, draw), axis=1))
+        sums = indicator(own).T @ shapes
+        centres, nearest = unit_rows(sums), np.empty(len(own), dtype=np.int64)
+        for band in spans(len(own), 4096):
+            fits = shapes[band] @ centres.T
+            rest = unit_rows(sums[own[band]] - shapes[band])
+            fits[np.arange(len(fits)), own[band]] = np.vecdot(shapes[band], rest)
+            nearest[band] = fits.argmax(axis=1)
+        return nearest == own
+
+    confidence[members] = np.mean(on_threads(stays, range(n_draws)), axis=0)
+    return confidence
