@@ -19,6 +19,17 @@ def sample_scores(seed: int) -> pd.DataFrame:
     return beside_peers("peers_samples.tsv", judge)
 
 
+def plain_groups(
+    random: np.random.Generator, n_groups: int, n_samples: int, n_factors: int, n_genes: int = 20_000
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group shifts a fifth of the genes with SD 2, and each factor loads on 3% of them, over unit noise."""
+    truth = np.arange(n_samples) % n_groups
+    shifts = random.normal(0, 2, (n_genes, n_groups)) * (random.random((n_genes, n_groups)) < 0.2)
+    loadings = random.normal(size=(n_genes, n_factors)) * (random.random((n_genes, n_factors)) < 0.03)
+    values = shifts[:, truth] + loadings @ random.normal(size=(n_factors, n_samples))
+    return values + random.standard_normal(values.shape, np.float32), truth
+
+
 def one_group_tables(random: np.random.Generator) -> dict[str, np.ndarray]:
     """Several kinds of 1,000 genes in 8 to 100 samples that form no groups."""
     n_genes, n_samples = shape = (1000, int(np.exp(random.uniform(np.log(8), np.log(101)))))

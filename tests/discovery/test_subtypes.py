@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import geneweft as gw
-from geneweft.discovery.design import is_technical
-from geneweft.discovery.subtyping import sample_search
+from benchmarks.quality.samples import plain_groups
+from geneweft.model.design import Column
 from geneweft.discovery.subtyping.associations import associate
 
 
@@ -19,13 +19,14 @@ def planted(sizes, effect=3.0, n_genes=400, n_markers=30):
     return values + effect * (np.arange(n_genes)[:, None] // n_markers == truth), truth
 
 
-@pytest.mark.parametrize("sizes", [[3, 3], [4, 4], [2] * 4, [3] * 4, [20] * 3, [50, 5], [40, 20, 4], [8] * 9])
+@pytest.mark.parametrize(
+    "sizes", [[2, 2], [3, 3], [4, 4], [2] * 4, [3] * 4, [20] * 3, [50, 5], [40, 20, 4], [8] * 9]
+)
 def test_planted_groups_and_their_number_are_found(sizes):
     values, truth = planted(sizes)
     found = gw.subtypes(values, n_draws=8)
     assert adjusted_rand_score(truth, found.labels) == 1
     assert found.details["confidence"].min() > 0.7
-    assert max(found.parameters["by_count"], key=lambda row: row["votes"])["n_clusters"] == len(sizes)
     json.dumps(found.parameters)
 
 
@@ -50,27 +51,6 @@ def test_a_gradient_through_the_groups_splits_none():
     random = np.random.default_rng(1)
     values += np.outer(random.normal(size=len(values)), random.normal(0, 0.6, 60))
     assert adjusted_rand_score(truth, gw.subtypes(values, n_draws=8).labels) == 1
-
-
-def test_samples_beyond_those_clustered_join_their_group(monkeypatch):
-    monkeypatch.setattr(sample_search, "_MOST_SAMPLES", 30)
-    values, truth = planted([40, 30, 30])
-    assert adjusted_rand_score(truth, gw.subtypes(values, n_draws=8).labels) == 1
-
-
-@pytest.mark.parametrize("kind", ["independent", "heavy tails", "noisy samples", "correlated"])
-def test_one_group_stays_one(kind):
-    random, counts = np.random.default_rng(0), []
-    for n_samples in range(10, 30):
-        noise = random.normal(size=(200, n_samples))
-        values = {
-            "independent": noise,
-            "heavy tails": random.standard_t(3, noise.shape),
-            "noisy samples": noise * random.lognormal(0, 0.25, n_samples),
-            "correlated": noise + random.normal(size=(200, 3)) @ random.normal(size=(3, n_samples)),
-        }[kind]
-        counts.append(gw.subtypes(values, n_draws=4).n_clusters)
-    assert counts.count(1) >= 18
 
 
 def test_one_group_has_empty_tables_with_the_usual_columns():
@@ -98,7 +78,8 @@ def test_any_small_table_gives_a_label_for_each_sample(shape, ties, n_clusters):
 def test_a_given_number_is_obeyed_and_an_impossible_one_refused_at_once():
     values = planted([3, 3])[0]
     assert gw.subtypes(values, n_clusters=3).n_clusters == 3
-    assert [row["n_clusters"] for row in gw.subtypes(values).parameters["by_count"]] == [2, 3]
+    assert "as asked" in gw.subtypes(values, n_clusters=3).findings()[0]
+    assert set(gw.subtypes(values, n_clusters=3).cautions()) == {1, 2, 3}
     with pytest.raises(gw.GeneweftError, match="from 1 to 6"):
         gw.subtypes(values, n_clusters=10)
 
@@ -134,38 +115,6 @@ def test_markers_are_the_planted_genes():
     inside, outside = values[first["id"], :12], values[first["id"], 12:]
     np.testing.assert_allclose(first["difference"], inside.mean(axis=1) - outside.mean(axis=1))
     np.testing.assert_allclose(first["t"], stats.ttest_ind(inside, outside, axis=1).statistic, rtol=0.3)
-
-
-@pytest.mark.parametrize("half", [3, 4])
-def test_a_batch_effect_is_named(half):
-    values = np.random.default_rng(0).normal(size=(200, 2 * half))
-    values[:100, half:] += 3
-    sheet = pd.DataFrame({"Batch": np.repeat(["A", "B"], half), "treated": [True, False] * half, "lab": "x"})
-    with pytest.warns(gw.GeneweftWarning, match="batch effect"):
-        found = gw.subtypes(gw.Expression(values, range(200), range(2 * half), sample_info=sheet))
-    table = found.associations.set_index("column")
-    assert table["strength"].iloc[:2].to_dict() == pytest.approx({"Batch": 1, "treated": 0})
-    assert "No sign" in table.loc["treated", "finding"]
-    assert "cannot be compared" in table.loc["lab", "finding"]
-
-
-def test_technical_columns_are_told_by_whole_words():
-    assert all(map(is_technical, ["batch_id", "SeqBatch", "Lane", "scan date", "RIN", "flow_cell"]))
-    assert not any(map(is_technical, ["label", "platelets", "urine", "date last seen", "cell line", "runx1"]))
-
-
-def test_associations_agree_with_scipy():
-    random = np.random.default_rng(0)
-    labels = random.integers(1, 4, 300)
-    sheet = pd.DataFrame({"age": random.normal(labels * 0.2), "stage": (random.random(300) < labels / 9) * 1})
-    sheet.loc[:9, "age"] = np.nan
-    p = associate(labels, sheet, seed=0).set_index("column")["p"]
-    ages = [sheet["age"][labels == group].dropna() for group in (1, 2, 3)]
-    assert p["age"] == pytest.approx(stats.kruskal(*ages).pvalue)
-    chi2 = stats.chi2_contingency(pd.crosstab(labels, sheet["stage"])).statistic
-    assert p["stage"] == pytest.approx(stats.chi2.sf(chi2 * 299 / 300, 2))
-    small = associate(np.repeat([1, 2], 6), pd.DataFrame({"sex": list("FFFFFMFMMMMM")}), seed=0)
-    assert small["p"][0] == pytest.approx(stats.fisher_exact([[5, 1], [1, 5]]).pvalue, abs=0.02)
 
 
 def test_no_leukaemia_group_mixes_b_and_t_cells(shared):
@@ -225,3 +174,78 @@ def test_the_ends_of_a_strong_gradient_are_not_piled_into_groups():
     gradients = 3 * random.normal(size=(10, 300, 1)) * random.normal(size=(10, 1, 80))
     tables = gradients + random.normal(size=gradients.shape)
     assert sum(gw.subtypes(values, n_draws=2).n_clusters == 1 for values in tables) >= 9
+
+
+def column(name, values, type="category"):
+    codes, levels = pd.factorize(np.asarray(values), sort=True)
+    if type == "number":
+        return Column(name, type, "trait", np.asarray(values, dtype=float))
+    return Column(name, type, "trait", codes.astype(float), tuple(map(str, levels)))
+
+
+def test_associations_agree_with_scipy():
+    random = np.random.default_rng(0)
+    labels = random.integers(1, 4, 300)
+    age, stage = random.normal(labels * 0.2), (random.random(300) < labels / 9) * 1
+    age[:10] = np.nan
+    p = associate(labels, [column("age", age, "number"), column("stage", stage)], 0).set_index("column")["p"]
+    assert p["age"] == pytest.approx(
+        stats.kruskal(*(age[10:][labels[10:] == one] for one in (1, 2, 3))).pvalue
+    )
+    chi2 = stats.chi2_contingency(pd.crosstab(labels, stage)).statistic
+    assert p["stage"] == pytest.approx(stats.chi2.sf(chi2 * 299 / 300, 2))
+    small = associate(np.repeat([1, 2], 6), [column("sex", list("FFFFFMFMMMMM"))], 0)
+    assert small["p"][0] == pytest.approx(stats.fisher_exact([[5, 1], [1, 5]]).pvalue, abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["KIT_mutation", "germinal centre"])
+def test_groups_are_named_by_the_level_that_they_follow_or_else_by_markers(name):
+    values, truth = planted([30, 20, 10])
+    sheet = pd.DataFrame({name: np.where(truth == 0, "yes", np.where(np.arange(60) % 2, "no", "unclear"))})
+    info = pd.DataFrame({"symbol": [f"G{row}" for row in range(400)]})
+    found = gw.subtypes(gw.Expression(values, range(400), range(60), gene_info=info, sample_info=sheet))
+    assert found.names[1] == f"{name} yes"
+    assert found.highlights() == {1: f"30 of 30 are {name} yes"}
+    assert found.names[3] == ", ".join(found.markers.query("cluster == 3")["symbol"][:2]) + " high"
+    assert "batch" not in " ".join([*found.findings(), *found.associations["finding"]])
+
+
+def test_the_terms_of_the_markers_join_the_name():
+    values, _ = planted([20, 15, 10])
+    frame = pd.DataFrame(values, [f"G{row}" for row in range(400)])
+    sets = {f"set {start}": frame.index[start : start + 30].tolist() for start in range(0, 390, 30)}
+    found = gw.run(frame, gene_sets=sets).sample_clusters
+    assert [name.split("; ")[1] for name in found.names.values()] == ["set 0", "set 30", "set 60"]
+
+
+@pytest.mark.parametrize(("n_groups", "n_samples"), [(2, 60), (10, 300), (40, 240)])
+def test_many_groups_are_found_behind_gradients(n_groups, n_samples):
+    values, truth = plain_groups(np.random.default_rng(0), n_groups, n_samples, n_factors=40)
+    found = gw.subtypes(gw.Expression(values, range(len(values)), range(n_samples), scale="log"))
+    assert adjusted_rand_score(truth, found.labels) == 1
+    assert found.parameters["p_one_group"] < 0.001
+    assert "level_2" not in found.details
+
+
+@pytest.mark.parametrize("sizes", [[1988, 12], [1000, 600, 388, 12]])
+def test_a_rare_group_among_many_samples_is_kept(sizes):
+    values, truth = planted(sizes, n_markers=40)
+    assert adjusted_rand_score(truth, gw.subtypes(values).labels) == 1
+
+
+def test_groups_nest_and_each_split_has_its_test():
+    values, truth = planted([20] * 5)
+    values[200:, truth < 3] += np.random.default_rng(1).normal(0, 3, (200, 1))
+    found = gw.subtypes(values)
+    assert adjusted_rand_score(truth < 3, found.details["level_1"]) == 1
+    assert adjusted_rand_score(truth, found.details["level_2"]) == 1
+    assert found.labels.tolist() == found.details[f"level_{found.parameters['default_level']}"].tolist()
+    assert found.levels["parent"].value_counts().to_dict() == {0: 2, 1: 3, 2: 2}
+    assert (found.levels["p"] < 0.001).all()
+    assert found.charts()[0].panels[0].layers[0].data["samples"].tolist() == [60, 20, 20, 20, 40, 20, 20]
+
+
+def test_an_experiment_is_asked_whether_it_groups_by_condition():
+    frame = pd.DataFrame(planted([3, 3])[0], columns=[f"{arm}_{n}" for arm in ("ctrl", "trt") for n in "123"])
+    assert gw.subtypes(frame).findings()[0].startswith("The samples group by")
+    assert "Single genes can still respond" in gw.subtypes(frame[60:]).findings()[0]

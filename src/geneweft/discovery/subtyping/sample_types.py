@@ -1,81 +1,64 @@
 """Groups of samples and their number, or the finding that there are none."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from ...model.expression import Data, as_expression
-from ...model.partition import Partition, numbered_by_size
-from ...model.time_points import find_time_series
+from ...model.design import Column
+from ...model.expression import Data
+from ...model.identifiers import id_order
+from ...model.partition import numbered_by_size
+from ...model.study import Placement, Study
 from ...runtime.blas import serial_blas
-from ...runtime.errors import check_count, counted, some_of
+from ...runtime.errors import GeneweftError, check_count
 from ...runtime.messages import note
-from ..intake import Placement, input_rows, on_log_scale, require_genes, without_sparse_rows
-from .associations import associate, followed_columns, warn_of_batches
-from .centring import centred_samples
-from .markers import marker_genes
-from .one_group import Verdict, judge_one_group
-from .sample_search import most_variable, vote_on_groups
+from ..samples.intake import study_of
+from . import wording
+from .associations import associate, related_columns
+from .markers import leading_genes, marker_genes
+from .model import fit_model
+from .naming import followed_levels, marker_names
+from .nesting import Nesting, nest
+from .profiles import sample_profiles, working_genes
+from .result import Subtypes
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Subtypes(Partition):
-    """Samples in groups. `details` holds each sample's `confidence`, or its `reason` for a 0.
-
-    `parameters` holds the evidence: `p_one_group` with its `level`, `genes_correlate`, and in `by_count`
-    each number of groups with its `bic` above the best, `leak`, `pair_leak` and share of `votes`.
-
-    Attributes
-    ----------
-    markers
-        The genes that lie highest in each `cluster`: `id`, `difference` of mean logs from the other samples,
-        and `t`. The groups were drawn from the same data, so t ranks genes but is no test.
-    associations
-        For each `column` of the sample sheet, its `strength` from 0 to 1, `p`, `fdr`, and the `finding` in
-        words. Like `markers`, it is empty for one group.
-    notes
-        What was found, in plain sentences.
-    """
-
-    markers: pd.DataFrame = field(default_factory=pd.DataFrame)
-    associations: pd.DataFrame = field(default_factory=pd.DataFrame)
-    notes: tuple[str, ...] = ()
-
-    def __repr__(self) -> str:
-        return "\n  ".join([super().__repr__(), *self.notes])
+_MARKERS_FOR_NAMES = 5
 
 
 @serial_blas()
 def subtypes(
-    data: Data, *, n_clusters: int | None = None, n_markers: int = 25, n_draws: int = 30, seed: int = 0
+    data: Data | Study,
+    *,
+    n_clusters: int | None = None,
+    n_markers: int = 25,
+    n_draws: int = 18,
+    seed: int = 0,
 ) -> Subtypes:
-    """Find groups among the samples (the columns), with their number, marker genes and sample-sheet ties.
+    """Find groups among the samples (the columns): their number, nested levels, markers and ties to the sheet.
 
-    Data that are not logs yet go through `prepare`. All samples form one cluster unless they are more lumpy
-    than a single cloud with the same correlation between genes. Otherwise they are compared on the 300 genes
-    (more, for few samples) that stand out most above their mean. Each draw takes half of these and fits
-    groups with a shared covariance. It picks their number by BIC, or a higher one if samples then still
-    have their nearest neighbours, found with the other half, in their own group. Samples that most draws
-    put together form a group.
+    Data go through `study_of`. All samples form one cluster unless they are more lumpy than a single cloud with
+    the same correlation between genes. Groups with empty space between them are taken as they are. Otherwise,
+    on each of many draws of genes, a graph of neighbours proposes groups and a mixture settles them; the tree of
+    how often samples went together is cut where it suits graph and mixture best. Groups that are lumpy in turn
+    are divided again, on their own genes.
 
     Parameters
     ----------
     n_clusters
-        The number of groups, if it is known. The test for one group is then reported but not obeyed.
+        The number of groups, if it is known. There is then one level, and the test is reported but not obeyed.
     n_markers
         The most marker genes listed for each group.
     n_draws
-        The number of draws. A sample's confidence is how often it was with the other members of its group.
+        The number of draws. A sample's confidence is the share of them in which it went with its group.
     seed
         The seed of the draws and of the tests.
 
     Notes
     -----
-    A missing value counts as the gene's mean. Samples that are nearly empty, or that go with no others,
-    get the label 0. Up to 500 samples are clustered and any others join the nearest group, so that time and
-    memory are linear in the size of the matrix. It takes four samples to find groups.
+    A missing value counts as the gene's mean, and samples that failed get the label 0. It takes four samples to
+    find groups. Of more than 300, up to 450 are grouped and the others join them, without a confidence, so that
+    time and memory are linear in the size of the matrix.
 
     Examples
     --------
@@ -89,63 +72,92 @@ def subtypes(
     """
     check_count("n_markers", n_markers, least=0)
     check_count("n_draws", n_draws)
-    given = as_expression(data)
-    logs = without_sparse_rows(on_log_scale(given).T).T
-    if logs.gene_weights is not None:
-        logs = require_genes(logs.drop(logs.gene_weights == 0, "a weight of 0"))
+    study = study_of(data, duplicates="keep")
+    logs, design = study.adjusted, study.design
     if n_clusters is not None:
         check_count("n_clusters", n_clusters, most=len(logs.samples))
-    measured = logs.by_id()
-    centred = centred_samples(
-        measured.values, None if logs.gene_weights is None else logs.gene_weights[measured.rows]
-    )
-    verdict = judge_one_group(most_variable(centred), seed)
-    labels, confidence = np.ones(len(logs.samples), dtype=np.int64), np.full(len(logs.samples), np.nan)
-    evidence: dict[str, Any] = {"p_one_group": verdict.p, "level": verdict.level, "by_count": []}
-    if verdict.has_groups if n_clusters is None else n_clusters > 1:
-        vote = vote_on_groups(centred, n_clusters, n_draws, seed)
-        evidence["by_count"] = vote.by_count.to_dict("records")
-        if len(np.unique(vote.groups[vote.groups >= 0])) > 1:
-            labels, confidence = numbered_by_size(vote.groups), vote.confidence
+    if not len(genes := working_genes(logs)):
+        raise GeneweftError("No gene is left to group the samples by: all are flat, or have a weight of 0.")
+    order = id_order(logs.samples, logs.values.T)
+    profiles, back = sample_profiles(logs, genes, order), np.argsort(order)
+    nesting = nest(profiles, n_clusters, n_draws, seed)
+    numbered = np.array([numbered_by_size(level) for level in nesting.levels])
+    labels, has_groups = numbered[nesting.default, back], bool(nesting.levels[0].any())
 
-    del centred  # as large as the data
-    columns = Placement(given.samples, input_rows(logs.T)[measured.columns], logs.dropped_samples)
-    sheet = given.sample_info.iloc[columns.positions]
-    associations = associate(labels, sheet if labels.max() > 1 else sheet.iloc[:, :0], seed)
-    notes = [_finding(labels, verdict, n_clusters is not None)]
-    if followed := followed_columns(associations):
-        notes.append(f"The sample groups follow {some_of(followed)}.")
-    if labels.max() > 1 and 2 * sum(len(course.times) for course in find_time_series(given)) > len(labels):
-        notes.append("The samples form time courses, so their groups may be stages rather than types.")
+    markers = marker_genes(logs, labels, max(n_markers, _MARKERS_FOR_NAMES))
+    columns = [column.take(order) for column in design.columns if has_groups]
+    associations = associate(labels[order], columns, seed)
+    related = related_columns(associations)
+    telling = [column for column in design.columns if column.name in related and not column.technical]
+    model = fit_model(logs, genes, profiles, numbered, nesting.default) if has_groups else None
+    leading = [
+        markers
+        if level == nesting.default or model is None
+        else leading_genes(logs, genes, model.level(level), _MARKERS_FOR_NAMES)
+        for level in range(len(numbered))
+    ]
+    levels = _level_table(
+        numbered[:, back], np.array(nesting.tests)[:, back], nesting.default, leading, telling
+    )
+    notes = wording.findings(labels, nesting.verdict, levels, associations, design, n_clusters is not None)
     for sentence in notes:
         note(sentence)
-    warn_of_batches(associations)
+
+    everyone = study.input_samples
+    if isinstance(data, Study):
+        everyone = Placement(logs.samples, np.arange(len(labels)), logs.dropped_samples.iloc[:0])
     details = {
-        "confidence": columns.spread(confidence, np.nan),
-        "reason": columns.reasons(np.where(labels == 0, "goes with no group", "")),
-    }
-    options = {"n_clusters": int(labels.max()), "n_draws": n_draws, "seed": seed}
+        "confidence": everyone.spread(nesting.division.confidence[back], np.nan),
+        "reason": everyone.reasons(np.full(len(labels), "")),
+    } | {f"level_{number}": everyone.spread(level[back], 0) for number, level in enumerate(numbered, 1)}
+    chosen = levels[levels["default"]]
     return Subtypes(
-        pd.Series(columns.spread(labels, 0), given.samples),
+        pd.Series(everyone.spread(labels, 0), everyone.ids),
         "subtypes",
-        pd.DataFrame(details, given.samples),
-        parameters=options | {"genes_correlate": verdict.genes_correlate} | evidence,
-        markers=marker_genes(measured.values, logs.genes[measured.rows], labels, n_markers),
+        pd.DataFrame(details, everyone.ids),
+        parameters={"n_clusters": int(labels.max()), "n_draws": n_draws, "seed": seed} | _evidence(nesting),
+        names=dict(zip(chosen["group"].tolist(), chosen["name"], strict=True)),
+        count_reason="" if n_clusters is None else "as asked",
+        markers=markers.groupby("cluster").head(n_markers).reset_index(drop=True),
         associations=associations,
-        notes=tuple(notes),
+        notes=notes,
+        levels=levels,
+        remarks={group: count for group, (_, count) in followed_levels(labels, telling).items()},
+        model=model,
     )
 
 
-def _finding(labels: np.ndarray, verdict: Verdict, count_given: bool) -> str:
-    test = f"p = {verdict.p:.2g} against one group with the same correlation between genes"
-    verb = "Made" if count_given else "Found"
-    if labels.max() > 1:
-        sizes = some_of(np.bincount(labels)[1:], 20)
-        return f"{verb} {labels.max()} groups of samples, of sizes {sizes} ({test})."
-    if len(labels) < 4:
-        return f"{counted(len(labels), 'sample')} are too few to find groups in: it takes 4."
-    if not verdict.genes_correlate:
-        return "Found no groups of samples: the genes vary independently of each other."
-    if verdict.has_groups and not count_given:
-        return f"The samples are uneven ({test}), but no grouping of them holds up."
-    return f"{verb} no groups of samples ({test})."
+def _evidence(nesting: Nesting) -> dict[str, object]:
+    return {
+        "default_level": nesting.default + 1,
+        "genes_correlate": nesting.verdict.genes_correlate,
+        "p_one_group": nesting.verdict.p,
+        "level": nesting.verdict.level,
+        "by_count": nesting.division.by_count.to_dict("records"),
+    }
+
+
+def _level_table(
+    levels: np.ndarray,
+    tests: np.ndarray,
+    default: int,
+    markers: list[pd.DataFrame],
+    columns: Sequence[Column],
+) -> pd.DataFrame:
+    """A group that stands in several levels has one name: that of the default level, if it is in that."""
+    tables: dict[int, pd.DataFrame] = {}
+    names: dict[tuple[int, int], str] = {}
+    for level in sorted(range(len(levels)), key=lambda level: level != default):
+        groups, first, sizes = np.unique(levels[level], return_index=True, return_counts=True)
+        own = marker_names(markers[level])
+        own |= {group: name for group, (name, _) in followed_levels(levels[level], columns).items()}
+        parents = levels[level - 1, first] if level else np.zeros_like(first)
+        table = pd.DataFrame({"level": level + 1, "group": groups, "parent": parents, "size": sizes})
+        table["name"] = [
+            names.setdefault((member, size), own.get(group, f"group {group}"))
+            for group, member, size in zip(groups, first, sizes, strict=True)
+        ]
+        p = np.where(np.bincount(parents)[parents] > 1, tests[level, first], np.nan)
+        tables[level] = table.assign(default=level == default, p=p)
+    table = pd.concat([tables[level] for level in sorted(tables)], ignore_index=True)
+    return table if levels.max() > 1 else table.iloc[:0]

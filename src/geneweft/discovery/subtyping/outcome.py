@@ -1,0 +1,228 @@
+"""Whether subtypes and modules go with survival."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...model.charts import Chart
+from ...model.design import Design
+from ...model.identifiers import id_order
+from ...model.partition import Partition
+from ...model.section import Section
+from ...runtime.errors import counted
+from ...stats.corrections import benjamini_hochberg
+from ...stats.survival import cox, kaplan_meier, log_rank
+from .survival_charts import curve_chart, hazard_chart
+
+_FEWEST_EVENTS = 10
+_FEWEST_PATIENTS = 3  # the log-rank test makes too much of one or two early deaths
+_FDR = 0.05
+_Z = 1.959964
+_COLUMNS = ["subject", "p", "fdr", "hazard_ratio", "low", "high", "patients", "events"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Survival(Section):
+    """Tests of the subtypes and the modules against a censored time.
+
+    Attributes
+    ----------
+    table
+        A row for each `subject`, which is "subtypes" or a module's number: `p`, `fdr` among all rows, and
+        `hazard_ratio` with its 95% limits `low` and `high`. The ratio is for one standard deviation of a
+        module's eigengene, or for subtype 2 against 1 if there are only these. Empty if events are too few.
+    subtypes
+        For each `cluster`: its `name`, `patients`, `events`, the events `expected` if all fared alike, and
+        its `median` survival, which is NaN if over half outlived the study.
+    patients
+        The `id`, `time`, `event` and `cluster` of the one sample that stands for each patient.
+    column, unit
+        The sheet's name for the time, and its unit if that is known.
+    """
+
+    kind, heading, axis = "survival", "Survival", "samples"
+
+    table: pd.DataFrame
+    subtypes: pd.DataFrame
+    patients: pd.DataFrame
+    column: str
+    unit: str = ""
+
+    @property
+    def modules(self) -> pd.DataFrame:
+        """The rows of `table` that are modules, best first."""
+        return (
+            self.table[self.table["subject"] != "subtypes"].dropna(subset="p").sort_values("p", kind="stable")
+        )
+
+    @property
+    def p_subtypes(self) -> float:
+        return float(self.table.loc[self.table["subject"] == "subtypes", "p"].min())
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"survival": self.table} | ({"subtype_survival": self.subtypes} if len(self.subtypes) else {})
+
+    def findings(self) -> tuple[str, ...]:
+        n_events, subject = int(self.patients["event"].sum()), f"Survival ({self.column})"
+        among = f"{counted(n_events, 'event')} among {counted(len(self.patients), 'patient')}"
+        if n_events < _FEWEST_EVENTS:
+            return (
+                f"{subject} was not tested: there {'is' if n_events == 1 else 'are'} only {among}, and it takes {_FEWEST_EVENTS}.",
+            )
+        clauses, details = [], [f"There are {among}."]
+        if not np.isnan(p := self.p_subtypes):
+            clauses.append(
+                f"{'differs' if p <= _FDR else 'shows no clear difference'} between the subtypes (log-rank p = {p:.2g})"
+            )
+            medians = self.subtypes.dropna(subset="median").sort_values("median")
+            if p <= _FDR and len(medians):
+                each = [
+                    f"{time:,.4g} in subtype {number}"
+                    for number, time in zip(medians["cluster"], medians["median"], strict=True)
+                ]
+                details.append(
+                    f"Median survival{f', in {self.unit},' * bool(self.unit)} is {', '.join(each[:8])}."
+                )
+        if len(modules := self.modules):
+            n_found = int((modules["fdr"] <= _FDR).sum())
+            clauses.append(f"goes with {n_found or 'none'} of {counted(len(modules), 'module')} (FDR {_FDR})")
+        if not clauses:
+            return (f"{subject} was not tested, as there are no subtypes or modules to compare.",)
+        return (f"{subject} {', and '.join(clauses)}.", *details)
+
+    def highlights(self) -> Mapping[int, str]:
+        """The subtypes whose events lie more than two standard deviations from those expected."""
+        if not self.p_subtypes <= _FDR:
+            return {}
+        rows = self.subtypes.dropna(subset="expected")
+        spread = np.sqrt(rows["expected"] * (1 - rows["expected"] / rows["expected"].sum()))
+        excess = ((rows["events"] - rows["expected"]) / spread).sort_values(key=abs, ascending=False)
+        return {
+            int(
+                row["cluster"]
+            ): f"{'worse' if z > 0 else 'better'} survival ({row['events']} events, {row['expected']:.0f} expected)"
+            for z, (_, row) in zip(excess, rows.loc[excess.index].iterrows(), strict=True)
+            if abs(z) > _Z
+        }
+
+    def methods_text(self) -> str:
+        if self.table.empty:
+            return ""
+        return (
+            f"Survival ({self.column}) was analysed with one sample for each patient. Subtypes of {_FEWEST_PATIENTS} or more "
+            "patients were compared by the log-rank test, and each module's eigengene was tested by Cox regression (Cox 1972) "
+            "with Efron's rule for ties and no other covariate. The FDR is that of Benjamini and Hochberg over all these tests."
+        )
+
+    def references(self) -> tuple[str, ...]:
+        return ("Cox 1972, J R Stat Soc B 34:187",) if len(self.table) else ()
+
+    def charts(self) -> list[Chart]:
+        if np.isnan(self.p_subtypes):
+            return []
+        axis = self.column if self.unit in self.column else f"{self.column} ({self.unit})"
+        return [curve_chart(self.patients, self.subtypes, axis, self.p_subtypes, self.p_subtypes <= _FDR)]
+
+    def with_modules(self, modules: Partition) -> tuple[Section, ...]:
+        """Itself, and what it says of each module as a section about the genes."""
+        return (
+            (self, ModuleSurvival(self.modules, describes=modules.fingerprint))
+            if len(self.modules)
+            else (self,)
+        )
+
+    def __repr__(self) -> str:
+        return "\n  ".join(self.findings())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModuleSurvival(Section):
+    """The rows of `Survival.table` that are modules, best first."""
+
+    kind, heading = "module_survival", "Modules and survival"
+
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def highlights(self) -> Mapping[int, str]:
+        found = self.table.loc[self.table["fdr"] <= _FDR, ["subject", "hazard_ratio", "fdr"]].to_numpy()
+        return {
+            int(
+                number
+            ): f"{'worse' if ratio > 1 else 'better'} survival (hazard ratio {ratio:.2f} per SD, FDR {fdr:.1g})"
+            for number, ratio, fdr in found
+        }
+
+    def charts(self) -> list[Chart]:
+        return [hazard_chart(self.table, _FDR)]
+
+
+def survival_of(
+    design: Design, groups: Partition | None = None, eigengenes: pd.DataFrame | None = None
+) -> Survival | None:
+    """Test groups of samples by log-rank, and each module by Cox regression; None if there is no survival.
+
+    Of a patient's samples, the first by name that has a time counts. Fewer than 10 events are not tested.
+
+    Parameters
+    ----------
+    design
+        From `read_design`, which finds the time and event columns or takes them as `survival`.
+    groups
+        Subtypes, or any other clusters of the samples.
+    eigengenes
+        Modules by samples, as in `eigengenes(...).values`.
+    """
+    if (column := design.survival) is None or column.events is None:
+        return None
+    known = id_order(design.samples)
+    known = known[~np.isnan(column.values + column.events)[known]]
+    known = known[np.sort(np.unique(design.subjects[known], return_index=True)[1])]
+    ids, times, events = design.samples[known], column.values[known], column.events[known]
+    labels = np.zeros(len(ids), dtype=np.int64) if groups is None or not len(ids) else groups.labels_for(ids)
+    patients = pd.DataFrame({"id": ids, "time": times, "event": events.astype(np.int64), "cluster": labels})
+    parts, subtypes = [], pd.DataFrame()
+    if events.sum() >= _FEWEST_EVENTS:
+        if groups is not None and groups.n_clusters > 1:
+            subtypes, parts = _by_subtype(times, events, labels, groups.names)
+        if eigengenes is not None and len(eigengenes):
+            scores = eigengenes[ids].to_numpy()
+            # An eigengene is missing where a sample has none of its genes: that sample counts as average.
+            tests = _hazards(times, events, np.nan_to_num(scores))
+            parts.append(tests.assign(subject=eigengenes.index.astype(str)))
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"p": []})
+    table = table.assign(fdr=benjamini_hochberg(table["p"])).reindex(columns=_COLUMNS)
+    describes = "" if groups is None else groups.fingerprint
+    return Survival(table, subtypes, patients, column.name, column.unit, describes=describes)
+
+
+def _hazards(times: np.ndarray, events: np.ndarray, covariates: np.ndarray) -> pd.DataFrame:
+    slope, error, p = cox(times, events, covariates)
+    ratios = {"hazard_ratio": slope, "low": slope - _Z * error, "high": slope + _Z * error}
+    return np.exp(pd.DataFrame(ratios)).assign(p=p, patients=len(times), events=int(events.sum()))
+
+
+def _by_subtype(
+    times: np.ndarray, events: np.ndarray, labels: np.ndarray, names: Mapping[int, str]
+) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
+    """What is known of each subtype, and the row of their test if two can be compared."""
+    numbers, sizes = np.unique(labels[labels > 0], return_counts=True)
+    curves = [kaplan_meier(times[labels == number], events[labels == number]) for number in numbers]
+    subtypes = pd.DataFrame(
+        {
+            "cluster": numbers,
+            "name": [names.get(number, "") for number in numbers.tolist()],
+            "patients": sizes,
+            "events": [curve.events.sum() for curve in curves],
+            "expected": np.nan,
+            "median": [curve.median for curve in curves],
+        }
+    )
+    if len(compared := numbers[sizes >= _FEWEST_PATIENTS]) < 2:
+        return subtypes, []
+    times, events, labels = (values[np.isin(labels, compared)] for values in (times, events, labels))
+    test = log_rank(times, events, labels)
+    subtypes.loc[sizes >= _FEWEST_PATIENTS, "expected"] = test.expected
+    contrast = np.where(len(compared) == 2, labels == compared[1], np.nan)
+    return subtypes, [_hazards(times, events, contrast[None]).assign(subject="subtypes", p=test.p)]

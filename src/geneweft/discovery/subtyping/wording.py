@@ -1,0 +1,103 @@
+"""What is said about groups of samples."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...model.design import Design
+from ...runtime.errors import counted, some_of
+from .associations import followed_columns, related_columns
+from .one_group import FEWEST_SAMPLES, Verdict
+
+REFERENCES = (
+    "Ng, Jordan and Weiss 2001, Adv Neural Inf Process Syst 14:849",
+    "Celeux and Govaert 1992, Comput Stat Data Anal 14:315",
+    "Smyth 2004, Stat Appl Genet Mol Biol 3:3",
+)
+_LEAST_P = 0.001  # smaller ones are extrapolated
+
+
+def p_text(p: float) -> str:
+    return f"p < {_LEAST_P}" if p < _LEAST_P else f"p = {p:.2g}"
+
+
+def findings(
+    labels: np.ndarray,
+    verdict: Verdict,
+    levels: pd.DataFrame,
+    ties: pd.DataFrame,
+    design: Design,
+    asked: bool,
+) -> tuple[str, ...]:
+    """`ties` are the associations. In an experiment the one question is whether samples group by condition."""
+    test, count = f"{p_text(verdict.p)} against one group", int(labels.max())
+    planned = [column.name for column in design.with_role("condition", "time") if design.kind != "cohort"]
+    if count == 1:
+        return (_no_groups(len(labels), verdict, asked, bool(planned)),)
+    sizes, followed = np.bincount(labels)[1:], followed_columns(ties)
+    groups = (
+        f"{count} groups, of {some_of(sizes, 6) if count <= 6 else f'{sizes.min():,} to {sizes.max():,}'}"
+    )
+    follow = f" They follow {some_of(followed, 3)}." if followed else ""
+    if asked:
+        return (
+            f"The samples were cut into {groups}, as asked.{follow}",
+            f"That number is untested ({test}).",
+        )
+    if not verdict.has_groups:
+        test = "they stand far apart, but are too rare for the test of one group"
+    if planned and (met := [name for name in followed if name in planned]):
+        sentences = [f"The samples group by {' and '.join(met)}.", f"They form {groups} ({test})."]
+    elif planned:
+        how = "only partly" if set(planned) & set(related_columns(ties)) else "not"
+        sentences = [f"The samples form {groups}, {how} by {' or '.join(planned)} ({test}).{follow}"]
+    else:
+        sentences = [f"The samples form {groups} ({test}).{follow}"]
+    if len(counts := levels.groupby("level").size()) > 1:
+        default = levels.loc[levels["default"], "level"].iloc[0]
+        sentences.append(f"The nested levels have {some_of(counts)} groups; level {default} is the default.")
+        doubtful = levels[levels["default"] & (levels["p"] > 0.05) & (levels["level"] > 1)]
+        for _, parts in doubtful.groupby("parent"):
+            sentences.append(
+                f"Groups {some_of(parts['group'], 10)} together would pass for one ({p_text(parts['p'].iloc[0])}), "
+                "so the borders between them are tentative."
+            )
+    if 2 * sum(len(course.times) for course in design.courses) > len(labels):
+        sentences.append("The samples form time courses, so their groups may be stages rather than types.")
+    return tuple(sentences)
+
+
+def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) -> str:
+    if n_samples < FEWEST_SAMPLES:
+        return f"{counted(n_samples, 'sample')} are too few to find groups in: it takes {FEWEST_SAMPLES}."
+    test = f"{p_text(verdict.p)} against one group"
+    if asked:
+        return f"The samples were left in one group, as asked ({test})."
+    if is_planned:
+        return f"Over all genes, the samples form no clear groups ({test}). Single genes can still respond."
+    if not verdict.genes_correlate:
+        return "Found no groups of samples: the genes vary independently of each other."
+    return f"Found no groups of samples ({test} with the same correlation between genes)."
+
+
+def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool) -> str:
+    text = (
+        "Whether the samples form groups was tested by the fit of k-means on their principal axes, against "
+        "random rotations that keep the correlation between genes."
+    )
+    if n_clusters < 2:
+        return text
+    if parameters.get("by_count") or asked:
+        number = "as asked" if asked else "the best by the sum of classification likelihood and modularity"
+        text += (
+            f" On each of {parameters.get('n_draws')} draws of genes, spectral clustering of a graph of neighbours "
+            "(Ng, Jordan and Weiss 2001) started a Gaussian mixture with a shared covariance (Celeux and Govaert "
+            f"1992). The consensus tree of all draws was cut into {n_clusters} groups, {number}."
+        )
+    else:
+        text += f" The {n_clusters} groups stand far apart under a Gaussian mixture with a shared covariance."
+    if not asked:
+        text += " Groups that failed the same test within them (FDR 0.05) were divided again, for the finer levels."
+    return text + " Markers were ranked by a moderated t statistic (Smyth 2004)."
