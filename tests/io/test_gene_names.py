@@ -41,6 +41,11 @@ def test_numbered_probes_do_not_match_the_entrez_ids_of_a_map(saved, header):
     assert sets.match(pd.Index(range(101, 221), name="entrez")).annotated.all()
 
 
+def test_numbered_probes_do_not_match_sets_of_entrez_ids():
+    with pytest.raises(GeneweftError, match="numbers of spots or rows"):
+        as_gene_sets({"s": [101, 150, 7157, 100_507_436]}).match(list(range(101, 221)))
+
+
 def test_numbered_probes_match_their_own_map(saved):
     table = saved("probe,symbol\n" + "".join(f"{number},G{number}x\n" for number in range(101, 221)))
     sets = gw.with_id_map(as_gene_sets({"s": ["G101x", "G220x"]}), table)

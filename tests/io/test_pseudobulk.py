@@ -176,3 +176,19 @@ def test_from_a_table_of_cells_to_a_sheet_that_is_found_again(shared, command, t
     expected = cells.to_frame().T.groupby([cells.sample_info["donor"], cells.sample_info["condition"]]).sum()
     assert_array_equal(sums.values.T, expected)
     assert sums.sample_info["condition"].tolist() == ["ctrl", "stim"] * 2
+
+
+@pytest.mark.parametrize(
+    ("study", "test", "expected"),
+    [
+        ("sc_kang", "stim vs ctrl in B cells", {"ISG20", "IFIT1", "IFI6"}),
+        ("sc_pig_airway", "CFTRKO vs WT in Secretory cell", {"CFTR"}),
+    ],
+)
+def test_from_cells_to_the_response_of_one_cell_type(shared, study, test, expected):
+    folder = shared / "data/studies" / study
+    sums = gw.pseudobulk(
+        folder / "expression.tsv.gz", samples=folder / "samples.tsv", by=["donor", "cell_type"]
+    )
+    table = gw.differential(sums).tables()["differential"]
+    assert expected <= set(table[(table["test"] == test) & (table["fdr"] < 0.05)].nsmallest(10, "p")["id"])

@@ -133,8 +133,12 @@ def _name_columns(gene_info: pd.DataFrame, ids: pd.Index) -> list[pd.Index]:
 def _attempt(sets: Any, labels: pd.Index, in_a_set: np.ndarray) -> _Attempt:
     genes, ranks, other_case, other_species = find_genes(labels, sets.names)
     obstacle = ""
-    if (ranks == Rank.ENTREZ).any() and not is_entrez_heading(labels.name) and are_serial_numbers(labels):
-        genes[ranks == Rank.ENTREZ] = UNKNOWN
+    by_entrez = ranks == Rank.ENTREZ
+    is_serial = not is_entrez_heading(labels.name) and are_serial_numbers(labels)
+    if is_serial and not are_serial_numbers(sets.genes):  # the sets themselves may list Entrez ids
+        by_entrez |= (ranks == Rank.OFFICIAL) & np.array(list(map(str.isdecimal, plain_names(labels))))
+    if is_serial and by_entrez.any():
+        genes[by_entrez] = UNKNOWN
         obstacle = (
             "These look like the numbers of spots or rows, and are not taken for Entrez ids. Map them to "
             'genes with a table (`id_map`); or, if they are Entrez ids, head their column "entrez".'

@@ -23,9 +23,7 @@ from ..tables.text import open_binary
 from .counts import CellCounts, Entries, compressed_entries, layer_of_counts, matrix_entries
 from .ten_x import MATRIX_FILE, matrices_in
 
-_OF_CELL_RANGER = re.compile(
-    r"outs|count|(?:sample_)?(?:filtered|raw)(?:_\w+_bc_matri\w+)?|GRC\w+|hg\d+|mm\d+"
-)
+_OF_CELL_RANGER = re.compile(r"outs|count|filtered|raw|\w+_bc_matri\w+|GRC\w+|hg\d+|mm\d+")
 
 
 def cell_sources(given: Any) -> list[Any]:

@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +88,9 @@ def pseudobulk(
             )
         places = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[groups]
         sums = _sums(parts, places, int(kept.sum()), must_be_whole=layer is None)
-    genes = parts[0].genes
+    features = parts[0].genes
+    genes, others = features[(is_gene := _is_gene(parts[0]))], features[~is_gene]
+    genes = genes.drop(columns="feature_types", errors="ignore")
     data = Expression(
         handed_over(np.ascontiguousarray(sums.T)),
         genes.index,
@@ -97,11 +98,12 @@ def pseudobulk(
         genes.select_dtypes(["object", "category", "string"]).astype(object).reset_index(drop=True),
         info[kept],
         scale="counts",
+        dropped=pd.DataFrame(
+            {"id": others.index, "reason": others.get("feature_types", "")}, dtype=object
+        ).reset_index(drop=True),
         sources=tuple(Path(each) for each in (*sources, samples) if isinstance(each, str | Path)),
     )
-    return _reported(
-        _only_genes(data), by, info["n_cells"][~kept], min_cells, int(np.count_nonzero(groups < 0))
-    )
+    return _reported(data, by, info["n_cells"][~kept], min_cells, int(np.count_nonzero(groups < 0)))
 
 
 def _described(
@@ -179,20 +181,23 @@ def _groups(cells: pd.DataFrame, by: list[str]) -> tuple[np.ndarray, pd.DataFram
 def _sums(parts: list[CellCounts], groups: np.ndarray, n_groups: int, *, must_be_whole: bool) -> np.ndarray:
     """Groups by genes, in the first part's order."""
     first = parts[0]
-    n_genes, start = len(first.genes), 0
+    ids, start = first.genes.index[_is_gene(first)], 0
+    # The last row and column take the cells of no group, and the features that are no genes.
+    width = len(ids) + 1
     require_memory(
-        16 * n_groups * n_genes, f"Summing to {counted(n_groups, 'group')}", "Group by fewer columns."
+        16 * n_groups * width, f"Summing to {counted(n_groups, 'group')}", "Group by fewer columns."
     )
-    sums = np.zeros((n_groups + 1, n_genes))  # the last row takes the cells of no group
+    sums = np.zeros((n_groups + 1, width))
     with progress("Summing cells", len(groups)) as advance:
         for part in parts:
-            columns = find_ids(part.genes.index, first.genes.index, first.name)
-            if (columns < 0).any() or len(columns) != n_genes:
+            own, columns = part.genes.index[is_gene := _is_gene(part)], np.full(len(part.genes), len(ids))
+            columns[is_gene] = find_ids(own, ids, first.name)
+            if (columns < 0).any() or len(own) != len(ids):
                 raise GeneweftError(
                     f"{part.name} and {first.name} were counted against different references: only one has "
-                    f"{some_of(first.genes.index.symmetric_difference(part.genes.index), 3)}."
+                    f"{some_of(ids.symmetric_difference(own), 3)}."
                 )
-            offsets = groups[start : start + len(part.cells)] % (n_groups + 1) * n_genes
+            offsets = groups[start : start + len(part.cells)] % (n_groups + 1) * width
             start, done = start + len(part.cells), 0
             with naming_damage(part.name):
                 for cells, genes, counts in part.entries(ENTRIES_AT_ONCE):
@@ -202,7 +207,7 @@ def _sums(parts: list[CellCounts], groups: np.ndarray, n_groups: int, *, must_be
                     np.add.at(sums.reshape(-1), offsets[cells] + columns[genes], counts.astype(np.float64))
                     advance((reached := max(done, cells.max(initial=0))) - done)
                     done = reached
-    return sums[:-1]
+    return sums[:-1, :-1]
 
 
 def _require_counts(values: np.ndarray, name: str, must_be_whole: bool) -> None:
@@ -213,13 +218,11 @@ def _require_counts(values: np.ndarray, name: str, must_be_whole: bool) -> None:
         )
 
 
-def _only_genes(data: Expression) -> Expression:
-    """Cell Ranger lists antibodies and guides among the genes."""
-    kinds = data.gene_info.get("feature_types")
-    if kinds is None or not (is_gene := (kinds == "Gene Expression").to_numpy()).any():
-        return data
-    data = data.drop(~is_gene, kinds.to_numpy()[~is_gene])
-    return replace(data, gene_info=data.gene_info.drop(columns="feature_types"))
+def _is_gene(part: CellCounts) -> np.ndarray:
+    """Cell Ranger lists antibodies, guides and peaks among the genes."""
+    kinds = part.genes.get("feature_types", pd.Series([""] * len(part.genes)))
+    is_gene = (kinds == "Gene Expression").to_numpy()
+    return is_gene if is_gene.any() else ~is_gene
 
 
 def _reported(

@@ -173,6 +173,8 @@ def _entries(file: Path, is_named: bool) -> Iterator[_Entry]:
         with open_binary(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
             for member in archive:
                 name = f"{file}/{member.name}"
+                if PurePosixPath(name).name.startswith(("data_clinical", "data_mrna")):
+                    raise GeneweftError(f"{file} is a cBioPortal study. Unpack it, and give its folder.")
                 if member.isfile() and not PurePosixPath(name).name.startswith("."):
                     require_size(file, unpacked + member.size, file.stat().st_size)
                     packed = read_stream(archive.extractfile(member), name, member.size)  # type: ignore[arg-type]
