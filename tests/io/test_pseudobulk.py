@@ -84,6 +84,11 @@ def test_normalised_values_are_not_summed_unless_named():
         gw.pseudobulk(annotated(COUNTS), by=["donors"])
 
 
+def test_summing_over_a_condition_gets_a_warning():
+    with pytest.warns(GeneweftWarning, match="differ in treatment were summed together"):
+        gw.pseudobulk(annotated(COUNTS), by=["kind"])
+
+
 def test_small_groups_and_cells_without_a_label_are_reported():
     cells = annotated(COUNTS)
     cells.obs["kind"] = ["rare", "rare", None, "NA", "t", *["T"] * 55]
@@ -188,7 +193,7 @@ def test_from_a_table_of_cells_to_a_sheet_that_is_found_again(shared, command, t
 def test_from_cells_to_the_response_of_one_cell_type(shared, study, test, expected):
     folder = shared / "data/studies" / study
     sums = gw.pseudobulk(
-        folder / "expression.tsv.gz", samples=folder / "samples.tsv", by=["donor", "cell_type"]
+        folder / "expression.tsv.gz", samples=folder / "samples.tsv", by=["donor", "condition", "cell_type"]
     )
     table = gw.differential(sums).tables()["differential"]
     assert expected <= set(table[(table["test"] == test) & (table["fdr"] < 0.05)].nsmallest(10, "p")["id"])

@@ -144,7 +144,7 @@ def read(
     )
     inner = _matrix_in(paths[0]) if len(paths) == 1 and paths[0].is_dir() else None
     matrix = inner or paths[0]
-    data = read_matrix([inner] if inner else paths, choices, worksheet, tx2gene and Path(tx2gene))
+    data = read_matrix([inner] if inner else paths, choices, worksheet, Path(tx2gene) if tx2gene else None)
     delivered = delivered_with(matrix)
     if delivered.has_counts:
         data = replace(data, scale="counts")

@@ -83,10 +83,8 @@ def _of_h5ad(store: Any, wanted: str | None, path: Path) -> CellCounts:
         places = {"X": "X", "raw": "raw/X", **{key: f"layers/{key}" for key in store.get("layers", ())}}
         layers = {key: store[place] for key, place in places.items() if place in store}
         layer = _chosen(layers, wanted, str(path))
-        genes = store["raw/var" if places[layer] == "raw/X" else "var"]
-        return CellCounts(
-            str(path), *map(anndata.io.read_elem, (store["obs"], genes)), matrix_entries(layers[layer])
-        )
+        genes = anndata.io.read_elem(store["raw/var" if places[layer] == "raw/X" else "var"])
+        return CellCounts(str(path), anndata.io.read_elem(store["obs"]), genes, matrix_entries(layers[layer]))
 
 
 def _chosen(layers: dict[str, Any], wanted: str | None, name: str) -> str:

@@ -88,6 +88,6 @@ def _by_sample(cells: pd.DataFrame, sheet: pd.DataFrame) -> tuple[str, np.ndarra
             rows = match_names(as_texts(levels), listed)
             # Small numbers, such as those of clusters and replicates, match by chance.
             is_telling = key == column.name or not all(map(str.isdigit, listed))
-            if is_telling and (n_found := np.count_nonzero(rows >= 0)) > max(most, len(levels) / 2):
+            if is_telling and (n_found := int((rows >= 0).sum())) > max(most, len(levels) / 2):
                 best, most = (key, np.append(rows, -1)[codes]), n_found
     return best

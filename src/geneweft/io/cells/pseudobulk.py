@@ -1,6 +1,7 @@
 """Sum the counts of single cells to one sample for each donor, condition and cell type."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,7 +14,7 @@ from ...model.expression import Expression
 from ...model.frozen_arrays import handed_over
 from ...model.identifiers import find_ids
 from ...model.missing import cell_texts
-from ...runtime.errors import GeneweftError, check_count, counted, some_of
+from ...runtime.errors import GeneweftError, check_count, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ...runtime.messages import progress
@@ -24,6 +25,8 @@ from ..tables.sheets import distinct, read_sheet
 from .cell_files import cell_sources, open_cells, sample_of
 from .cell_sheets import described_cells
 from .counts import ENTRIES_AT_ONCE, CellCounts, are_counts
+
+_CONDITION = re.compile(r"condition|treatment|stim|genotype|disease|time.?point", re.IGNORECASE)
 
 
 def pseudobulk(
@@ -136,8 +139,8 @@ def _levels(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     codes, found = pd.factorize(column)
     commonest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
     codes, found = np.append(np.argsort(commonest), -1)[codes], found[commonest]
-    words = np.array(one_spelling(cell_texts(found).tolist()), dtype=object)
-    recoded, levels = pd.factorize(np.where(words == "", None, words), sort=True)
+    words = [word or None for word in one_spelling(cell_texts(found).tolist())]
+    recoded, levels = pd.factorize(np.array(words, dtype=object), sort=True)
     return np.append(recoded, -1)[codes], list(levels)
 
 
@@ -170,6 +173,9 @@ def _groups(cells: pd.DataFrame, by: list[str]) -> tuple[np.ndarray, pd.DataFram
             and (codes[first][groups[known]] == codes[known]).all()
         ):
             columns[name] = _levels(cells[name])
+    pooled = [name for name in headings if _CONDITION.fullmatch(name) and name not in columns]
+    if pooled := [name for name in pooled if (cells[name][known].groupby(groups[known]).nunique() > 1).any()]:
+        warn(f"Cells that differ in {some_of(pooled)} were summed together; `by` keeps them apart.")
     fields = {
         name: [[*levels, ""][code] for code in codes[first]] for name, (codes, levels) in columns.items()
     }

@@ -61,7 +61,8 @@ def read_samples(paths: Sequence[Path], choices: Choices, tx2gene: Path | None) 
     entries = (entry for file in files for entry in _entries(file, file in paths))
     stacks: dict[Layout, Stack] = {}
     bare: list[SampleFile] = []  # these may yet prove to be other tables
-    sources, skipped, template = {}, [], None
+    sources: dict[str, Path] = {}
+    skipped, template = [], None
     with progress("Reading counts", len(files)) as advance:
         while batch := list(islice(entries, 2 * thread_count() if sources else 1)):
             found = on_threads(partial(_read, choices=choices, template=template), batch)

@@ -110,7 +110,7 @@ class Stack:
         if (strands != usual).any():
             warn(
                 f"{some_of(samples[strands != usual])} did not keep the strand as the other "
-                f"{counted(np.count_nonzero(strands == usual), 'library', 'libraries')} did. Such a "
+                f"{counted((strands == usual).sum(), 'library', 'libraries')} did. Such a "
                 "difference in protocol is a batch."
             )
             return 0, f"{took} from both strands, which suits every protocol."

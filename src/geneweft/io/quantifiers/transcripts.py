@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ...model.expression import Expression
 from ...model.frozen_arrays import handed_over
@@ -32,7 +32,7 @@ _WORRYING_LOSS = 0.05
 class TranscriptGenes:
     """The genes of some transcripts. `membership` is a sparse matrix of ones, genes by transcripts."""
 
-    membership: sparse.csr_array
+    membership: Any
     genes: pd.Index
     info: pd.DataFrame
     dropped: pd.DataFrame
@@ -118,6 +118,8 @@ def length_scaled(totals: np.ndarray, tpm: np.ndarray, tpm_by_length: np.ndarray
 
 
 def _grouped(transcripts: pd.Index, genes: np.ndarray, symbols: np.ndarray, source: str) -> TranscriptGenes:
+    from scipy import sparse  # slow to import, and most tables do not need it
+
     rows = np.flatnonzero(genes != "")
     codes, names = pd.factorize(genes[rows], sort=True)
     membership = sparse.csr_array((np.ones(len(rows)), (codes, rows)), shape=(len(names), len(genes)))

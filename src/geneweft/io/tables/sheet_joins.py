@@ -77,7 +77,7 @@ def _best_column(
     ]
     attempts = {at: match_parts(samples, keys[at]) for at in telling[:20]}
     at = max(attempts, key=lambda at: (np.count_nonzero(attempts[at] >= 0), n_distinct[at], -at))
-    if np.count_nonzero(attempts[at] >= 0) > max(np.count_nonzero(rows >= 0), len(samples) / 2):
+    if 2 * np.count_nonzero(attempts[at] >= 0) > len(samples):
         return at, attempts[at], True
     if (rows < 0).all():
         best = max(telling, key=lambda at: (_likeness(samples, keys[at]), -at))
