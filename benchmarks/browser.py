@@ -34,7 +34,7 @@ def opened(
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         page.goto(path.as_uri(), timeout=120_000)
-        page.frames[-1].wait_for_selector("#heat-map canvas, #heat-map .failure", timeout=120_000)
+        page.frames[-1].wait_for_selector("body.ready, .failure", timeout=120_000)
         if not faults:
             yield page
     if faults:

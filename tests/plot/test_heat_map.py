@@ -10,10 +10,13 @@ from matplotlib.image import AxesImage
 from scipy.cluster.hierarchy import dendrogram, linkage
 
 from geneweft import GeneweftError, Tree
+from geneweft.model.section import PlainSection
 from geneweft.plot import heatmap, overview
 from geneweft.plot.branches import branches_of
 from geneweft.view.arrangement import arrangements
 from geneweft.view.colours import as_rgb, cluster_colour
+from geneweft.view.profiles import profile_of
+from geneweft.view.scene import scene_of
 from tests.view.planted import AWKWARD, awkward, chain, planted, tree_of
 
 
@@ -100,11 +103,8 @@ def test_an_image_of_cells_has_the_pixels_that_matplotlib_would_give():
 def test_clusters_are_named_by_whole_terms_and_their_most_variable_symbols():
     findings, term = planted(3, 60), "REACTOME_RESPIRATORY_ELECTRON_TRANSPORT_AND_ATP_SYNTHESIS"
     symbols = pd.DataFrame({"symbol": [f"S{row}" if row % 2 else "" for row in range(240)]})
-    findings = replace(
-        findings,
-        data=replace(findings.data, gene_info=symbols),
-        enrichment=findings.enrichment.assign(name=term),
-    )
+    terms = PlainSection("enrichment", frames={"enrichment": findings.enrichment.assign(name=term)})
+    findings = replace(findings.with_sections(terms), data=replace(findings.data, gene_info=symbols))
     members = findings.data.to_frame()[(findings.gene_clusters.labels == 1) & (np.arange(240) % 2 == 1)]
     leaders = ", ".join(members.std(axis=1).nlargest(3).index.str.replace("g", "S"))
     for draw in (heatmap, overview):
@@ -122,7 +122,7 @@ def test_z_scores_do_not_depend_on_the_unit(unit):
 def test_a_small_lively_cluster_is_described_before_a_large_flat_one():
     values = np.vstack([np.tile([0, 0.1, 0], (100, 1)), np.tile([0, 2, 0], (20, 1))])
     figure = overview(values, [1] * 100 + [2] * 20, n_clusters=1)
-    assert figure.axes[-1].get_label() == "cluster 2"
+    assert [text.get_text() for text in figure.texts if "Cluster" in text.get_text()] == ["Cluster 2"]
 
 
 def test_branches_are_those_of_scipy():
@@ -179,10 +179,14 @@ def test_awkward_names_are_plain_editable_text():
 def test_the_paper_figure_has_the_profiles_and_terms_of_its_clusters():
     findings = planted()
     figure = overview(findings, only=[2, 10], sample_order="input")
-    for number in (2, 10):
-        (axes,) = (axes for axes in figure.axes if axes.get_label() == f"cluster {number}")
-        members = findings.data.values[findings.gene_clusters.labels == number]
-        assert np.allclose(axes.lines[0].get_ydata(), np.nanmean(members, axis=0))
+    scene = scene_of(findings)
+    for card in scene.genes.cards:
+        band, line = (
+            layer.data for layer in profile_of(scene, card, scene.samples.arrangements["input"]).layers
+        )
+        members = findings.data.to_frame()[findings.gene_clusters.labels == card.number]
+        assert np.allclose(line["y"], members.mean())
+        assert np.allclose(band["y2"] - line["y"], members.std(), rtol=0.02)
     assert {text for text in svg_texts(figure) if "process" in text} == {"process 2", "process 10"}
     figure.savefig(file := BytesIO(), format="pdf")
     assert b"/FontFile2" in file.getvalue()  # TrueType, which editors can change

@@ -22,13 +22,19 @@ def test_neighbours_are_joined_at_their_cophenetic_distance(seed, n):
     tree = tree_of(random.normal(size=(n, 5)), pd.RangeIndex(n))
     labels = random.integers(0, 4, n)
     distances = squareform(cophenet(tree.linkage))
-    ways = arrangements(n, tree, as_partition(labels))
+    ways = arrangements(n, tree, as_partition(pd.Series(labels)))
     assert ways["tree"].order.tolist() == leaves_list(tree.linkage).tolist()
     for kind in ways.keys() - {"input"}:
         order, joins = ways[kind].order, ways[kind].joins
         apart = (np.diff(labels[order]) != 0) & (kind == "clusters")
         assert np.array_equal(joins == APART, apart)
         assert np.allclose(tree.heights[joins[~apart]], distances[order[:-1], order[1:]][~apart])
+        some = ways[kind].only((random.random(n) < 0.5) | (np.arange(n) == 0))
+        joined = some.joins != APART
+        assert np.array_equal(~joined, (np.diff(labels[some.order]) != 0) & (kind == "clusters"))
+        assert np.allclose(
+            tree.heights[some.joins[joined]], distances[some.order[:-1], some.order[1:]][joined]
+        )
 
 
 def test_modules_lie_within_patterns_and_the_unassigned_come_last():
@@ -62,12 +68,10 @@ def test_an_adaptive_cut_is_shown_with_the_tree_that_it_came_from():
 def test_time_courses_are_put_in_order():
     names = ["heat_30min", "cold_10min", "heat_0min", "cold_0min", "heat_5min", "cold_20min"]
     scene = scene_of(as_findings(pd.DataFrame(np.eye(6), columns=names)))
-    way = scene.samples.arrangements["time"]
-    assert way.order.tolist() == [2, 4, 0, 3, 1, 5]
-    assert [scene.group_name(way, group) for group, _, _ in runs(scene.sample_groups(way))] == [
-        "heat",
-        "cold",
-    ]
+    way = scene.samples.arrangements["design"]
+    groups, titles = scene.sample_groups(way)
+    courses = {titles[group]: way.order[start:end].tolist() for group, start, end in runs(groups[way.order])}
+    assert courses == {"heat": [2, 4, 0], "cold": [3, 1, 5]}
 
 
 def test_trees_and_clusters_are_matched_to_the_data_by_name():
@@ -83,7 +87,8 @@ def test_trees_and_clusters_are_matched_to_the_data_by_name():
 def test_new_clusters_do_not_inherit_the_old_terms():
     findings = planted()
     assert not any(
-        card.terms for card in scene_of(as_findings(findings, gene_clusters=findings.gene_tree.cut(3))).cards
+        card.terms
+        for card in scene_of(as_findings(findings, gene_clusters=findings.gene_tree.cut(3))).genes.cards
     )
 
 

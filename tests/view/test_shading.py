@@ -9,7 +9,6 @@ from geneweft.model.expression import as_expression
 from geneweft.view.findings import Findings
 from geneweft.view.scene import scene_of
 from geneweft.view.shading import shading_of
-from geneweft.view.tracks import gene_descriptions, gene_tracks, sample_tracks
 
 NOISE = np.random.default_rng(0).normal(size=(40, 6))
 COUNTS = np.floor(2 ** (3 + 2 * NOISE))
@@ -61,9 +60,9 @@ def test_tracks_come_from_the_columns_that_group_or_measure_samples():
             "age": [30, 41, 52, 63, 74, np.nan],
         }
     )
-    dose, age = sample_tracks(Findings(replace(as_expression(NOISE), sample_info=sheet)), [], 6)
+    dose, age = scene_of(Findings(replace(as_expression(NOISE), sample_info=sheet))).samples.tracks
     assert (dose.levels, dose.codes.tolist()) == (["", "2", "10"], [2, 1, 1, 0, 2, 0])
-    assert (age.kind, age.levels[age.codes[1]], age.codes[-1]) == ("quantity", "41", 0)
+    assert (age.kind, age.levels[age.codes[4]], age.codes[-1]) == ("quantity", "74", 0)
 
 
 def test_time_courses_are_listed_in_the_order_of_their_columns():
@@ -74,15 +73,23 @@ def test_time_courses_are_listed_in_the_order_of_their_columns():
 
 def test_any_kind_of_annotation_can_come_with_the_data():
     about = pd.DataFrame({"go": [["a"], ["b"]] * 2, "hash": ["81e3104049863b72", "b", "c", "d"]})
-    (track,) = gene_tracks(Findings(replace(as_expression(np.eye(4)), gene_info=about)))
+    (track,) = scene_of(Findings(replace(as_expression(np.eye(4)), gene_info=about))).genes.tracks
     assert track.codes.tolist() == [1, 2, 1, 2]
 
 
-def test_descriptions_lead_with_the_symbol_and_do_not_repeat_the_id():
+def test_symbols_and_descriptions_are_found_among_the_annotation():
     about = {
         "Gene title": ["tumour  protein", None],
         "GO": ["a", "b"],
         "Gene symbol": ["TP53", "p2"],
         "x": [1, 2],
     }
-    assert gene_descriptions(as_expression(pd.DataFrame(about, ["p1", "p2"]))) == ["TP53 tumour protein", ""]
+    genes = scene_of(Findings(as_expression(pd.DataFrame(about, ["p1", "p2"])))).genes
+    assert (genes.symbols, genes.descriptions) == (["TP53", "p2"], ["tumour protein", ""])
+
+
+def test_log_abundances_are_centred_however_many_are_negative():
+    data = replace(as_expression(NOISE + np.arange(-20, 20)[:, None] / 4), scale="log", level="absolute")
+    shading = shading_of(Findings(data))
+    assert shading.caption == "log expression, centred by row"
+    assert np.allclose(shading.rows(slice(None)), centred(NOISE))

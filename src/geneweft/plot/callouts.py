@@ -7,7 +7,7 @@ import numpy as np
 
 from ..runtime.errors import counted
 from ..view.arrangement import patterns_of, runs
-from ..view.clusters import ClusterCard, most_telling_first
+from ..view.clusters import ClusterCard, most_notable_first
 from ..view.colours import UNASSIGNED, cluster_colour, pattern_colour
 from ..view.scene import Scene
 from .canvas import FAINT, INK
@@ -20,7 +20,6 @@ _LEADER = 0.3
 _LONGEST_DETOUR = 0.7
 _MOST_TRIED = 150
 _FEW = 30
-_MOST_EXAMPLES = 6
 MOST_NAMED_GENES = 100  # beyond them, rows have no room for labels
 _MOST_FILLED = 0.85  # of the height
 
@@ -45,18 +44,18 @@ class Callout(NamedTuple):
 
 
 def callout_width(scene: Scene) -> float:
-    cards = scene.cards
-    if not cards or any(card.terms or card.motifs for card in cards):
+    cards = scene.genes.cards
+    if not cards or any(card.name or card.highlights or card.terms or card.motifs for card in cards):
         return 3.2 * bool(cards)
-    named = len(scene.symbols) > MOST_NAMED_GENES and any(scene.symbols)
+    named = len(scene.short_names) > MOST_NAMED_GENES and any(scene.short_names)
     only_sizes = scene.genes.labels.all() and len(cards) <= _FEW and not named
     return _LEADER + min(1.5, _name_width(cards)) + (0.8 if only_sizes else 2.1 if named else 1.5)
 
 
-def gene_examples(scene: Scene, rows: np.ndarray, room: float, size: float) -> list[str]:
-    """A line with as many of the leading genes as fit, or no line."""
-    names = [scene.symbols[row] for row in scene.leading_genes(rows, _MOST_EXAMPLES)]
-    whole = [name for name in dict.fromkeys(names) if text_width(name, size) <= room]
+def gene_examples(scene: Scene, rows: list[int], room: float, size: float) -> list[str]:
+    """A line with as many of the genes as fit, or no line."""
+    names = [scene.short_names[row] for row in rows]
+    whole = [name for name in dict.fromkeys(names) if name and text_width(name, size) <= room]
     return wrapped(whole, ", ", room, size)[:1]
 
 
@@ -68,7 +67,7 @@ def cluster_spans(panel: HeatPanel) -> dict[int, tuple[float, float]]:
 
 def draw_callouts(panel: HeatPanel, left: float, right: float) -> None:
     sheet, box, x = panel.sheet, panel.cells, left + _LEADER + 0.04
-    name_room = min(_name_width(panel.scene.cards), (right - x) / 2)
+    name_room = min(_name_width(panel.scene.genes.cards), (right - x) / 2)
     past_names = x + name_room + 0.05
     callouts = _those_that_fit(_wanted(panel, right - past_names), box)
     brackets, leaders = [], []
@@ -90,20 +89,22 @@ def draw_callouts(panel: HeatPanel, left: float, right: float) -> None:
 
 
 def _name_width(cards: list[ClusterCard]) -> float:
-    return max(text_width(card.name, _TYPE, "bold") for card in cards)
+    return max(text_width(str(card.number), _TYPE, "bold") for card in cards)
 
 
 def _wanted(panel: HeatPanel, room: float) -> list[Callout]:
-    """The most telling first. Of many clusters, the explained and the prominent, or else their patterns."""
-    cards = most_telling_first(panel.scene.cards)[:_MOST_TRIED]
-    n_explained = sum(bool(card.terms or card.motifs) for card in cards)
+    """The most notable first. Of many clusters, the explained and the prominent, or else their patterns."""
+    cards = most_notable_first(panel.scene.genes.cards)[:_MOST_TRIED]
+    n_explained = sum(bool(card.highlights or card.terms or card.motifs) for card in cards)
     if len(cards) <= _FEW:
         wanted = _cluster_callouts(panel, cards, room)
     elif n_explained:
         wanted = _cluster_callouts(panel, cards[: max(n_explained, _FEW // 2)], room)
     else:
         wanted = _pattern_callouts(panel, room) or _cluster_callouts(panel, cards[:_FEW], room)
-    if panel.rows.kind == "clusters" and (n_unassigned := int((panel.scene.genes.labels == 0).sum())):
+    if panel.rows.kind == "clusters" and (
+        n_unassigned := int((panel.scene.genes.labels[panel.rows.order] == 0).sum())
+    ):
         words = f"{n_unassigned:,} unassigned" + " (not to scale)" * bool(panel.squeezed)
         wanted.insert(0, Callout(*cluster_spans(panel)[0], UNASSIGNED, "", [], [words]))
     return wanted
@@ -116,11 +117,12 @@ def _pattern_callouts(panel: HeatPanel, room: float) -> list[Callout]:
     callouts = []
     for pattern, start, end in runs(patterns[panel.rows.order]):
         rows = panel.rows.order[start:end]
-        n_clusters = len(np.unique(panel.scene.genes.labels[rows]))
-        size = f"{counted(end - start, 'gene')} in {counted(n_clusters, 'cluster')}"
+        cards = [card for card in panel.scene.genes.cards if card.number in panel.scene.genes.labels[rows]]
+        leading = [row for card in most_notable_first(cards) for row in card.genes[:1]]
+        size = f"{counted(end - start, 'gene')} in {counted(len(cards), panel.scene.genes.cluster_noun)}"
         top, bottom = panel.row_edges[[start, end]]
-        if pattern:
-            lines = [f"Pattern {pattern}"], [size, *gene_examples(panel.scene, rows, room, _SMALL_TYPE)]
+        if pattern and cards:
+            lines = [f"Pattern {pattern}"], [size, *gene_examples(panel.scene, leading, room, _SMALL_TYPE)]
             callouts.append(Callout(top, bottom, pattern_colour(pattern), "", *lines))
     return callouts
 
@@ -128,18 +130,27 @@ def _pattern_callouts(panel: HeatPanel, room: float) -> list[Callout]:
 def _cluster_callouts(panel: HeatPanel, cards: list[ClusterCard], room: float) -> list[Callout]:
     """In as much detail as the height allows. Each cluster keeps its best term whole, or else its size."""
     spans, scene = cluster_spans(panel), panel.scene
-    labelled = label_size(panel.cells.height / len(scene.symbols))
+    labelled = label_size(panel.cells.height / len(panel.rows.order))
     full = []
     for card in cards:
-        terms = [on_two_lines(term["name"], room, _SMALL_TYPE) for term in card.terms[1:3]]
-        facts = [counted(card.size, "gene"), *(f"motif {motif['consensus']}" for motif in card.motifs[:1])]
-        headlines = on_two_lines(card.terms[0]["name"], room, _TYPE) if card.terms else []
+        phrases = [
+            *filter(None, [card.name]),
+            *card.cautions,
+            *card.highlights[:1],
+            *(term["name"] for term in card.terms),
+        ]
+        terms = [on_two_lines(phrase, room, _SMALL_TYPE) for phrase in phrases[1:3]]
+        facts = [
+            counted(card.size, scene.genes.noun),
+            *(f"motif {motif['consensus']}" for motif in card.motifs[:1]),
+        ]
+        headlines = on_two_lines(phrases[0], room, _TYPE) if phrases else []
         if not labelled:
             rest = room - text_width(" · ".join([*facts, ""]), _SMALL_TYPE)
-            facts += gene_examples(scene, scene.members(card.number), rest, _SMALL_TYPE)
+            facts += gene_examples(scene, card.genes, rest, _SMALL_TYPE)
         remarks = [*chain(*terms), " · ".join(facts)]
         colour = cluster_colour(card.number)
-        full.append(Callout(*spans[card.number], colour, card.name, headlines, remarks))
+        full.append(Callout(*spans[card.number], colour, str(card.number), headlines, remarks))
     one_term = [one._replace(remarks=one.remarks[-1:]) for one in full]
     for callouts in (full, one_term):
         if sum(callout.height for callout in callouts) < _MOST_FILLED * panel.cells.height:

@@ -49,7 +49,9 @@ def chart(described: Chart, *, size: Size | None = None) -> Figure:
 class ChartDrawing:
     """A chart's key and grid of panels, measured for a `width`. `height` is what it would like."""
 
-    def __init__(self, described: Chart, colours: Mapping[str, str], width: float) -> None:
+    def __init__(
+        self, described: Chart, colours: Mapping[str, str], width: float, tallest: float = 3.2
+    ) -> None:
         self.chart, self.colours = described, colours
         panels = described.panels
         self.across = _across(len(panels))
@@ -71,7 +73,7 @@ class ChartDrawing:
         self.margins = [Margins(*np.max([one.margins for one in row], axis=0)) for row in self.rows]
         self.margins[1:] = [row._replace(top=row.top + 0.1) for row in self.margins[1:]]
         self.keys, self.key_height = self._flow_key(width)
-        usual = 3.2 if len(panels) == 1 else 2.4 if len(panels) <= 4 else 1.45
+        usual = min(tallest, 3.2 if len(panels) == 1 else 2.4 if len(panels) <= 4 else 1.45)
         self.plot_heights = [max(_plot_height(one, usual) for one in row) for row in self.rows]
         self.height = self.key_height + sum(self.plot_heights) + sum(m.top + m.bottom for m in self.margins)
 

@@ -82,11 +82,11 @@ class PanelDrawing:
         ys = [plane.at(np.array([0, at]))[1] for at, _ in self.y.ticks]
         widths = [LINE if self.slanted else text_width(name, TYPE) + 0.05 for name in self.x_names]
         slant = {"rotation": 45, "ha": "right"} if self.slanted else {"ha": "center"}
-        for tick in _with_room(xs, widths):
+        for tick in with_room(xs, widths):
             rules.append([(xs[tick], box.bottom), (xs[tick], box.bottom + _TICK)])
             y = box.bottom + (0.07 if self.slanted else 0.11)
             sheet.text(xs[tick], y, self.x_names[tick], TYPE, INK if self.x.named else FAINT, **slant)
-        for tick in _with_room(ys, [0.11] * len(ys)):
+        for tick in with_room(ys, [0.11] * len(ys)):
             rules.append([(box.left - _TICK, ys[tick]), (box.left, ys[tick])])
             ink = INK if self.y.named else FAINT
             sheet.text(box.left - 0.06, ys[tick], self.y_names[tick], TYPE, ink, ha="right")
@@ -122,10 +122,10 @@ def _all_numbers(names: list[str]) -> bool:
 def _crowded(scale: Scale, length: float) -> bool:
     places = [at * length / abs(scale.end - scale.start) for at, _ in scale.ticks]
     widths = [text_width(name, TYPE) + 0.05 for _, name in scale.ticks]
-    return len(_with_room(places, widths)) < len(places)
+    return len(with_room(places, widths)) < len(places)
 
 
-def _with_room(places: list[float], widths: list[float]) -> list[int]:
+def with_room(places: list[float], widths: list[float]) -> list[int]:
     """The ticks whose labels clear the last one that was kept."""
     kept: list[int] = []
     for tick, (place, width) in enumerate(zip(places, widths, strict=True)):

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..view.captions import what_was_clustered
 from ..view.colours import Ramp, as_hex, shades
 from ..view.scene import Scene
-from ..view.tracks import Track
+from ..view.tracks import MOST_LEVELS, Track
 from .canvas import FAINT
 from .sheet import MARGIN, Sheet, fitted, text_width, wrapped
 
@@ -13,17 +12,16 @@ _TYPE = 7
 _LINE = 0.17
 _SWATCH = 0.1
 _BAR = 1.5
-_MOST_LEVELS = 12
 _MOST_SHARE = 0.25  # of the figure's height
 
 
-def draw_title(sheet: Sheet, scene: Scene, title: str) -> float:
+def draw_title(sheet: Sheet, title: str, caption: list[str]) -> float:
     """Draw the title and what was clustered, and give the height at which they end."""
     room, y = sheet.width - 2 * MARGIN, MARGIN
     if title:
         sheet.text(MARGIN, y + 0.08, fitted(title, room, 12, "bold"), 12, weight="bold")
         y += 0.24
-    for line in wrapped(what_was_clustered(scene.findings), "  ·  ", room, 7.5):
+    for line in wrapped(caption, "  ·  ", room, 7.5):
         sheet.text(MARGIN, y + 0.06, line, 7.5, FAINT)
         y += 0.15
     return y + 0.08
@@ -32,16 +30,16 @@ def draw_title(sheet: Sheet, scene: Scene, title: str) -> float:
 class Legend:
     """The colour bar at the foot, with a key for each track flowing beside it."""
 
-    def __init__(self, sheet: Sheet, scene: Scene) -> None:
+    def __init__(self, sheet: Sheet, scene: Scene, bottom: float) -> None:
         self.sheet, self.scene = sheet, scene
-        self.has_missing = bool(np.isnan(scene.shading.values).any())
+        self.has_missing = scene.shading.has_missing
         bar = _BAR + 0.75 * self.has_missing
         self.left = MARGIN + max(bar, text_width(scene.shading.caption, _TYPE, "bold")) + 0.3
         tracks = [track for track in scene.samples.tracks + scene.genes.tracks if _needs_key(track, scene)]
         self.entries: list[tuple[float, int, str, list[str]]] = []
         self._flow(tracks)
         n_lines = max([3, *(line + 1 for _, line, _, _ in self.entries)])
-        self.top = sheet.height - MARGIN - n_lines * _LINE
+        self.top = bottom - MARGIN - n_lines * _LINE
 
     def _flow(self, tracks: list[Track]) -> None:
         """Give each name and swatch its place. A key starts a new line unless all of it fits."""
@@ -85,19 +83,18 @@ class Legend:
 
 def _needs_key(track: Track, scene: Scene) -> bool:
     """Gene clusters are named beside the map."""
-    if track.kind in ("category", "quantity"):
-        return True
-    return track in scene.samples.tracks and len(track.levels) <= _MOST_LEVELS + 1
+    is_listed = track.kind == "category" or track in scene.samples.tracks
+    return track.kind == "quantity" or (is_listed and len(track.levels) <= MOST_LEVELS + 1)
 
 
 def _items(track: Track, room: float) -> list[tuple[str, list[str]]]:
-    name = "sample group" if track.kind == "cluster" else track.name
     if track.kind == "quantity":
         steps = np.linspace(1, len(track.colours) - 1, 8).astype(int)
         levels = [(f"{track.levels[1]} to {track.levels[-1]}", [track.colours[step] for step in steps])]
     else:
         levels = [(level, [colour]) for level, colour in zip(track.levels, track.colours, strict=True)][1:]
-    return [(fitted(text, room, _TYPE, "bold"), colours) for text, colours in [(name, []), *levels]]
+    levels += [(track.levels[0] or "missing", track.colours[:1])] * (0 in track.codes)
+    return [(fitted(text, room, _TYPE, "bold"), colours) for text, colours in [(track.name, []), *levels]]
 
 
 def _swatch_width(colours: list[str]) -> float:

@@ -58,7 +58,7 @@ class HeatPanel:
     @cached_property
     def squeezed(self) -> int:
         """The number of unassigned genes at the foot, if they are many and get less than their share."""
-        n, unassigned = len(self.rows.order), int((self.scene.genes.labels == 0).sum())
+        n, unassigned = len(self.rows.order), int((self.scene.genes.labels[self.rows.order] == 0).sum())
         if self.rows.kind != "clusters" or label_size(self.cells.height / n):
             return 0
         return unassigned if unassigned > _MOST_UNASSIGNED * n else 0
@@ -133,7 +133,7 @@ class HeatPanel:
     def _draw_borders(self) -> None:
         """White lines between the groups that are large enough to spare them."""
         box, lines = self.cells, []
-        for x in _borders(self.scene.sample_groups(self.columns), self.column_edges):
+        for x in _borders(self.scene.sample_groups(self.columns)[0][self.columns.order], self.column_edges):
             lines.append([(x, box.top), (x, box.bottom)])
         for track in self.scene.genes.tracks:
             if track.kind in ("pattern", "cluster"):
@@ -173,10 +173,12 @@ class HeatPanel:
         blocks = [(code, places[a], places[b]) for code, a, b in runs(track.codes[way.order[starts]])]
         boxes = [Box(at, a, at + TRACK, b) if upright else Box(a, at, b, at + TRACK) for _, a, b in blocks]
         self.sheet.boxes(boxes, [track.colours[code] for code, _, _ in blocks])
-        if track.kind not in ("cluster", "pattern"):
+        if track.kind == "quantity" or (upright and track.kind == "category"):
             return
         for (code, a, b), box in zip(blocks, boxes, strict=True):
             name = track.levels[code]
+            if track.numbers and (upright or text_width(name, 6, "bold") >= b - a - GAP):
+                name = str(track.numbers[code])
             if code and b - a > 0.11 and text_width(name, 6, "bold") < b - a - GAP and name.isprintable():
                 turned = upright and text_width(name, 6, "bold") > TRACK
                 ink = INK if as_rgb([track.colours[code]])[0] @ (0.3, 0.6, 0.1) > 150 else "white"

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..clustering.reduction.profiles import mean_present, z_scores
+from ..clustering.reduction.profiles import z_scores
 from ..distance.metrics import DIFFERENCES
-from ..model.expression import Data, Expression, as_expression
+from ..model.expression import Data
 from ..model.partition import Clusters, Partition
 from ..model.time_points import find_time_series
+from ..preprocessing.row_statistics import row_means
 from ..runtime.errors import GeneweftError
 from ..runtime.messages import note
 from ..view.clusters import chosen_clusters
 from ..view.findings import Findings
 from ..view.sample_axis import Stretch, stretches_of
-from ..view.scene import as_findings
+from ..view.scene import as_findings, design_of
 from .canvas import FAINT, Figure, Size, styled
 from .profile_panels import LINE, LONGEST_NAME, TYPE, Panels, Summary
 from .sheet import MARGIN, Box, Sheet, fitted, text_width
@@ -66,7 +67,7 @@ def profiles(
     findings = as_findings(data, gene_clusters=clusters)
     if (partition := findings.gene_clusters) is None:
         raise GeneweftError("Give clusters, as in plot.profiles(data, gw.kmeans(data, n_clusters=8)).")
-    rows = _Rows.of(findings.data, partition, standardise, time, series)
+    rows = _Rows.of(findings, partition, standardise, time, series)
     numbers, sizes = np.unique(rows.labels[rows.labels > 0], return_counts=True)
     if not len(numbers):
         raise GeneweftError("No row is in a cluster, so there are no profiles.")
@@ -106,7 +107,7 @@ def som_grid(
     if not isinstance(som, Partition) or "grid" not in som.parameters:
         raise GeneweftError("A grid needs the result of gw.som; for other clusters, use plot.profiles.")
     down, across = som.parameters["grid"]
-    rows = _Rows.of(as_expression(data), som, standardise, time, series)
+    rows = _Rows.of(as_findings(data), som, standardise, time, series)
     return _draw(rows, som, list(range(1, down * across + 1)), across, "", size)
 
 
@@ -121,11 +122,22 @@ class _Rows(NamedTuple):
 
     @classmethod
     def of(
-        cls, data: Expression, clusters: Partition, standardise: bool | None, time: Times, series: str | None
+        cls,
+        findings: Findings,
+        clusters: Partition,
+        standardise: bool | None,
+        time: Times,
+        series: str | None,
     ) -> "_Rows":
+        data = findings.data
         if standardise is None:
             standardise = clusters.parameters.get("metric") not in DIFFERENCES and len(data.samples) > 2
-        stretches = stretches_of(data, find_time_series(data, time=time, series=series))
+        stretches = stretches_of(
+            data.samples,
+            find_time_series(data, time=time, series=series)
+            if time is not None or series is not None
+            else design_of(findings).courses,
+        )
         points = [columns for stretch in stretches for columns in stretch.columns]
         return cls(data.values, clusters.labels_for(data.genes), stretches, points, standardise)
 
@@ -136,7 +148,7 @@ class _Rows(NamedTuple):
         shown = values[:, [columns[0] for columns in self.points]]
         for place, columns in enumerate(self.points):
             if len(columns) > 1:
-                shown[:, place] = mean_present(values[:, columns].T)
+                shown[:, place] = row_means(values[:, columns])
         return shown
 
     @property
@@ -149,7 +161,7 @@ def _summarise(values: np.ndarray, n_lines: int) -> Summary:
     ordered, last = np.sort(values, axis=0), np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
     band = np.take_along_axis(ordered, np.outer(_BAND, last).round().astype(int), axis=0)
     chosen = np.linspace(0, len(values) - 1, min(n_lines, len(values))).astype(int)
-    return Summary(len(values), mean_present(values), band, values[chosen])
+    return Summary(len(values), row_means(values.T), band, values[chosen])
 
 
 def _draw(

@@ -3,9 +3,13 @@
 import json
 import zlib
 from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..runtime.memory import require_memory
 from ..runtime.parallel import on_threads
@@ -18,43 +22,73 @@ _WORTH_MATCHING = 5_000_000  # bytes; beyond them, the search for repeats takes 
 _COPIES_OF_THE_PAGE = 3
 
 
-def packed_json(content: dict[str, Any]) -> str:
-    return _deflated(json.dumps(content, separators=(",", ":"), allow_nan=False).encode())
+class Texts:
+    """A column of text. Each distinct text is in the page once, however many columns hold it."""
+
+    def __init__(self, cells: Sequence[Any] | np.ndarray | pd.Series) -> None:
+        self.cells = np.asarray(cells, dtype=object)
 
 
-def packed_floats(values: np.ndarray) -> dict[str, str]:
-    name = "float32" if _fit_singles(values) else "float64"
-    raw = values.astype(np.dtype(name).newbyteorder("<")).tobytes()
-    return {"type": name, "bytes": b64encode(raw).decode()}
+def packed_content(content: dict[str, Any]) -> tuple[str, str]:
+    """The content as JSON, and the bytes of the arrays and `Texts` that it holds."""
+    pool: dict[str, int] = defaultdict(count().__next__)
+    buffer = bytearray()
+
+    def stand_in(part: Any) -> Any:
+        if isinstance(part, np.generic):
+            return part.item()
+        if isinstance(part, Texts):
+            codes, distinct = pd.factorize(part.cells)
+            places = np.array([pool[text] for text in [*map(str, distinct.tolist()), ""]], np.int32)
+            return stand_in(places[codes]) | {"packed": "text"}
+        array = part if part.dtype.kind == "f" else part.astype(np.int32)
+        buffer.extend(bytes(-len(buffer) % 8))
+        where = {"packed": array.dtype.name, "at": len(buffer), "length": len(array)}
+        buffer.extend(array.astype(array.dtype.newbyteorder("<")).tobytes())
+        return where
+
+    body = json.dumps(content, separators=(",", ":"), allow_nan=False, default=stand_in)
+    text = f'{{"content":{body},"texts":{json.dumps(list(pool), separators=(",", ":"))}}}'
+    first, second = on_threads(_deflated, [text.encode(), bytes(buffer)])
+    return first, second
 
 
-def packed_matrix(shading: Shading, most_bytes: int) -> tuple[dict[str, Any], list[str]]:
-    """How the values are stored, and their tiles: the finest type that fits into `most_bytes`, if any.
+def singles_if_they_fit(values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float32 if _fit_singles(values) else np.float64)
+
+
+def packed_matrix(shading: Shading, samples: np.ndarray, most_bytes: int) -> tuple[dict[str, Any], list[str]]:
+    """How the values of some samples are stored, and their tiles: the finest type within `most_bytes`.
 
     Whole numbers count steps up from each row's lowest (logged) value; the highest stands for missing.
     """
     values = shading.values
-    choices = _CELL_TYPES[values.size > _MOST_EXACT_CELLS :]
+    n_cells = len(values) * len(samples)
+    choices = _CELL_TYPES[n_cells > _MOST_EXACT_CELLS :]
     if not (_fit_singles(shading.means) and _fit_singles(shading.spreads)):
         choices = tuple(name for name in choices if name != "float32")
-    name = next((name for name in choices if values.size * np.dtype(name).itemsize <= most_bytes), "uint8")
+    name = next((name for name in choices if n_cells * np.dtype(name).itemsize <= most_bytes), "uint8")
     cell_type = np.dtype(name).newbyteorder("<")
-    n_bytes = values.size * cell_type.itemsize
+    n_bytes = n_cells * cell_type.itemsize
     require_memory(n_bytes * 4 / 3 * _COPIES_OF_THE_PAGE, "The report", "Keep fewer genes or samples.")
     strategy = zlib.Z_DEFAULT_STRATEGY if n_bytes <= _WORTH_MATCHING else zlib.Z_HUFFMAN_ONLY
     missing = _COARSEST if n_bytes > most_bytes else 256**cell_type.itemsize - 1
     lows, steps = np.zeros(len(values)), np.ones(len(values))
 
     def tile(rows: slice) -> str:
-        cells = values[rows]
+        cells = values[rows] if len(samples) == values.shape[1] else values[rows][:, samples]
         if cell_type.kind == "u":
             cells, lows[rows], steps[rows] = _in_steps(logged(cells, shading.log_offset), missing)
         return _deflated(cells.astype(cell_type).tobytes(), strategy)
 
-    tiles = on_threads(tile, row_spans(values.shape))
-    storage: dict[str, Any] = {"type": name}
+    tiles = on_threads(tile, row_spans((len(values), len(samples))))
+    storage: dict[str, Any] = {"type": name, "samples": samples}
     if cell_type.kind == "u":
-        storage |= {"missing": missing, "lows": packed_floats(lows), "steps": packed_floats(steps)}
+        storage |= {
+            "missing": missing,
+            "lows": singles_if_they_fit(lows),
+            "steps": singles_if_they_fit(steps),
+        }
     return storage, tiles
 
 

@@ -1,94 +1,125 @@
-"""The tables of the report, as columns of plain cells."""
+"""The folder's tables, as columns for the page."""
 
-import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..model.design import Design
 from ..model.partition import Partition
-from ..view.scene import Scene
+from ..model.section import Section
+from .packing import Texts
 
-_MOST_TERMS = 20_000
-_SIGNIFICANT = 0.05
-_DIGITS = 5
+# Tables of genes or samples keep more rows, as the view of one gene is drawn from them.
+_MOST_ROWS, _MOST_ROWS_WITH_IDS, _MOST_COLUMNS = 20_000, 200_000, 200
+_TITLES = {
+    "gene_clusters": "Genes",
+    "cluster_summary": "Clusters",
+    "sample_clusters": "Sample groups",
+    "samples": "Sample sheet",
+    "sample_pca": "Principal components",
+    "enrichment": "Enriched terms",
+    "differential": "Tests of each gene",
+    "qc": "Sample checks",
+    "dropped": "Genes set aside",
+    "dropped_samples": "Samples set aside",
+}
+# Columns whose names are geneweft's own shorthand: what the page calls them, and what they mean.
+_COLUMN_WORDS = {
+    "fdr": ("FDR", "The false discovery rate: the share of false findings among those at least this strong"),
+    "telling": ("best of its kind", "Significant, and not just a repeat of a better term"),
+    "p_tango": ("corrected p", "The chance that random genes give any term this strong"),
+    "membership": ("membership", "The correlation with its cluster's profile"),
+    "nearest": ("nearest cluster", "The cluster that it is most like, whether or not it belongs to one"),
+    "stability": ("stability", "How well it comes back when the data are resampled, from 0 to 1"),
+}
 
 
-def tables_of(scene: Scene) -> list[dict[str, Any]]:
-    """Each table that has rows. `genes` and `clusters` name the columns that link to the heat map.
+def tables_of(
+    tables: Mapping[str, pd.DataFrame],
+    results: Sequence[Section],
+    ids: Mapping[str, Sequence[str]],
+    design: Design | None = None,
+) -> list[dict[str, Any]]:
+    """Each table that has rows and is not a matrix. `ids` are those of the "genes" and the "samples"."""
+    sources = {name: result for result in results for name in result.tables()}
+    known = {axis: set(names) for axis, names in ids.items()}
+    described = []
+    for name, table in tables.items():
+        if not len(table) or not 0 < table.shape[1] <= _MOST_COLUMNS:
+            continue
+        source = sources.get(name)
+        id_name = table.columns[0] if name == "samples" else "id"
+        axis = source.axis if source else "samples" if "samples" in name else "genes"
+        id_axis = _axis_of(table[id_name], known, axis) if list(table).count(id_name) == 1 else None
+        kept = _best_rows(table, max(_MOST_ROWS_WITH_IDS, len(known["genes"])) if id_axis else _MOST_ROWS)
+        file = name if "." in name else f"{name}.tsv"
+        about_clusters = source is not None and (source.describes or isinstance(source, Partition))
+        ranks = _ranks(design, kept[id_name]) if id_axis == "samples" else {}
+        described.append(
+            {
+                "name": name,
+                "file": file,
+                "title": _TITLES.get(
+                    name, name.replace("_", " ").capitalize().replace("Gsea", "GSEA").replace("gsea", "GSEA")
+                ),
+                "rowCount": len(kept),
+                "remark": f"These are the best of the {len(table):,} rows of {file}."
+                * (len(kept) < len(table)),
+                "idName": id_name,
+                "idAxis": id_axis,
+                "clusterAxis": axis if about_clusters and "cluster" in table else None,
+                "hasSymbols": any("symbol" in str(heading).lower() for heading in table),
+                "columns": [
+                    _column(str(heading), cells, heading == id_name, name == "samples")
+                    | {"ranks": ranks.get(heading)}
+                    for heading, cells in kept.items()
+                ],
+            }
+        )
+    return described
 
-    The viewer itself adds the identifiers and descriptions, which it already has, to the table of genes.
-    """
-    findings, data = scene.findings, scene.findings.data
-    classes = {
-        track.name: np.array(track.levels, dtype=object)[track.codes]
-        for track in scene.genes.tracks
-        if track.kind == "category"
+
+def packed_cells(cells: pd.Series) -> np.ndarray | Texts:
+    """Numbers with all their digits, and anything else as the text that the folder has."""
+    if cells.dtype.kind == "f" or (cells.dtype.kind in "iu" and cells.abs().max() < 2**53):
+        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "f" and cells.abs().max() < 2**31:
+            return cells.to_numpy()
+        return cells.to_numpy(np.float32 if cells.dtype == np.float32 else np.float64, na_value=np.nan)
+    is_text = cells.dtype != object or pd.api.types.infer_dtype(cells) == "string"
+    return Texts(cells if is_text else cells.map(str, na_action="ignore"))
+
+
+def _column(name: str, cells: pd.Series, is_id: bool, is_users: bool) -> dict[str, Any]:
+    label, meaning = (name, None) if is_users else _COLUMN_WORDS.get(name, (name.replace("_", " "), None))
+    return {
+        "name": name,
+        "label": label,
+        "help": meaning,
+        "cells": Texts(cells) if is_id else packed_cells(cells),
     }
-    genes = _beside(_memberships(findings.gene_clusters, data.genes), pd.DataFrame(classes)).iloc[:, 1:]
-    samples = _beside(_memberships(findings.sample_clusters, data.samples), data.sample_info)
-    listed: list[tuple[str, pd.DataFrame | None, dict[str, Any]]] = [
-        ("Genes", genes, {"genes": "id", "clusters": "cluster", "ofGenes": True}),
-        ("Clusters", _clusters(scene), {"clusters": "cluster"}),
-        ("Enriched terms", _significant(findings.enrichment), {"clusters": "cluster"}),
-        ("Motifs", findings.motifs, {"clusters": "cluster"}),
-        ("Samples", samples, {}),
-        ("Markers", findings.markers, {"genes": "id"}),
-        ("Associations", findings.associations, {}),
-        ("Genes set aside", data.dropped, {"ofDroppedGenes": True}),
-        ("Samples set aside", data.dropped_samples, {}),
-    ]
-    return [
-        {"title": title, "names": list(map(str, table.columns)), "columns": _columns(table), **links}
-        for title, table, links in listed
-        if table is not None and len(table)
-    ]
 
 
-def plain(cell: Any) -> Any:
-    """A cell as JSON can hold it: null, a number of a few digits, a truth value or text."""
-    if isinstance(cell, str | int):
-        return cell
-    if isinstance(cell, float) and math.isfinite(cell):
-        return cell if cell.is_integer() else float(f"{cell:.{_DIGITS}g}")
-    if isinstance(cell, np.number | np.bool_):
-        return plain(cell.item())
-    if isinstance(cell, list | tuple | np.ndarray | pd.Index):
-        return ", ".join(map(str, cell))
-    return None if pd.isna(cell) else str(cell)
+def _axis_of(ids: pd.Series, known: Mapping[str, set[str]], usual: str) -> str:
+    """The markers of groups of samples are genes: the ids themselves tell."""
+    first = ids.head(20).astype(str).tolist()
+    return max(known, key=lambda axis: (sum(name in known[axis] for name in first), axis == usual))
 
 
-def _columns(table: pd.DataFrame) -> list[list[Any]]:
-    return [list(map(str if name == "id" else plain, column.tolist())) for name, column in table.items()]
+def _best_rows(table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """In the table's order: those with the smallest p, the same number for each test; or else the first."""
+    if len(table) <= most or "p" not in table:
+        return table.head(most)
+    p = table["p"].fillna(1)
+    ranks = p.groupby(table["test"].to_numpy()).rank(method="first") if "test" in table else p
+    return table.iloc[np.sort(np.argsort(ranks.to_numpy(), kind="stable")[:most])]
 
 
-def _memberships(clusters: Partition | None, ids: pd.Index) -> pd.DataFrame:
-    return pd.DataFrame({"id": ids}) if clusters is None else clusters.to_frame()
-
-
-def _beside(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([table, more.reset_index(drop=True)], axis=1) if more.shape[1] else table
-
-
-def _clusters(scene: Scene) -> pd.DataFrame:
-    rows = [
-        {
-            "cluster": card.number,
-            "name": None if card.name == str(card.number) else card.name,
-            "size": card.size,
-            "pattern": card.pattern,
-            "stability": card.stability,
-            "best term": card.terms[0]["name"] if card.terms else None,
-            "fdr": card.terms[0]["fdr"] if card.terms else None,
-            "motif": card.motifs[0]["consensus"] if card.motifs else None,
-        }
-        for card in scene.cards
-    ]
-    return pd.DataFrame(rows).dropna(axis=1, how="all")
-
-
-def _significant(enrichment: pd.DataFrame | None) -> pd.DataFrame | None:
-    if enrichment is None:
-        return None
-    kept = enrichment[enrichment["telling"].astype(bool) | (enrichment["fdr"] <= _SIGNIFICANT)]
-    return kept.sort_values(["telling", "p"], ascending=[False, True], kind="stable").head(_MOST_TERMS)
+def _ranks(design: Design | None, ids: pd.Series) -> dict[str, np.ndarray]:
+    """What to sort by in the sheet's columns of dates and times, whose text would mislead."""
+    if design is None or not design.samples.is_unique:
+        return {}
+    places = design.samples.astype(str).get_indexer(ids.astype(str))
+    columns = (column for column in design.columns if column.type in ("date", "time"))
+    return {column.name: np.append(column.values, np.nan)[places] for column in columns}

@@ -5,13 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from ..model.cells import as_numbers
+from ..model.design import Design
 from ..model.partition import Partition
-from ..model.time_points import TimeSeries
 from ..model.tree import Tree
 from ..runtime.errors import GeneweftError
 
-Order = Literal["auto", "clusters", "tree", "time", "input"]
+Order = Literal["auto", "clusters", "tree", "design", "time", "input"]
 APART = -1
 _CUTS_OF_A_TREE = ("hierarchical", "adaptive", "divisive")
 
@@ -34,6 +33,15 @@ class Arrangement:
     order: np.ndarray
     joins: np.ndarray | None = None
 
+    def only(self, is_kept: np.ndarray) -> "Arrangement":
+        """Some of the items. Neighbours are joined by the latest merge between them, unless drawn apart."""
+        places = np.flatnonzero(is_kept[self.order])
+        if self.joins is None:
+            return Arrangement(self.kind, self.order[places])
+        joins = np.append(self.joins, APART)
+        latest, earliest = (pick.reduceat(joins, places)[:-1] for pick in (np.maximum, np.minimum))
+        return Arrangement(self.kind, self.order[places], np.where(earliest == APART, APART, latest))
+
 
 def arrangements(n_items: int, tree: Tree | None, clusters: Partition | None) -> dict[str, Arrangement]:
     """Each way to arrange an axis, the best first: the tree, unless it scatters clusters found without it."""
@@ -42,9 +50,7 @@ def arrangements(n_items: int, tree: Tree | None, clusters: Partition | None) ->
     if clusters is not None and clusters.n_clusters:
         labels = clusters.labels.to_numpy()
         if by_tree is None or not are_together(labels[by_tree.order]):
-            found.insert(
-                clusters.method in _CUTS_OF_A_TREE, _by_cluster(labels, patterns_of(clusters), by_tree)
-            )
+            found.insert(clusters.method in _CUTS_OF_A_TREE, _by_cluster(clusters, by_tree))
     return {way.kind: way for way in [*found, Arrangement("input", np.arange(n_items))]}
 
 
@@ -52,16 +58,22 @@ def are_together(labels: np.ndarray) -> bool:
     return len(run_starts(labels)) == len(np.unique(labels))
 
 
-def by_time(n_samples: int, courses: list[TimeSeries]) -> Arrangement:
-    """Each time course in order of time, at the place of its first sample."""
-    places, steps = np.arange(n_samples), np.zeros(n_samples)
-    for course in courses:
+def by_design(design: Design) -> Arrangement | None:
+    """By condition, time and block. Courses found in names each lie at the place of their first sample."""
+    places, groups = np.arange(len(design.samples)), design.groups
+    if groups.max() > 0:
+        return Arrangement(
+            "design", np.lexsort([design.subjects * bool(design.with_role("block")), groups, groups < 0])
+        )
+    steps = np.zeros(len(places))
+    for course in design.courses:
         places[course.columns], steps[course.columns] = course.columns.min(), course.times
-    return Arrangement("time", np.lexsort([steps, places]))
+    return Arrangement("design", np.lexsort([steps, places])) if design.courses else None
 
 
 def choose(ways: dict[str, Arrangement], kind: Order, option: str) -> Arrangement:
     """The arrangement that the user asks for. Clusters that are whole branches keep their tree."""
+    kind = "design" if kind == "time" and "design" in ways else kind
     if kind == "auto" or (kind == "clusters" and kind not in ways):
         return next(iter(ways.values()))
     if kind not in ways:
@@ -71,10 +83,9 @@ def choose(ways: dict[str, Arrangement], kind: Order, option: str) -> Arrangemen
 
 def patterns_of(clusters: Partition | None) -> np.ndarray | None:
     """The broad pattern of each item, where the clusters are gathered into some."""
-    if clusters is None or "pattern" not in clusters.details:
+    if clusters is None or (patterns := clusters.patterns) is None:
         return None
-    patterns = np.nan_to_num(as_numbers(clusters.details["pattern"])).astype(np.int64)
-    return patterns if 1 < len(np.unique(patterns[patterns > 0])) < clusters.n_clusters else None
+    return patterns.labels.to_numpy() if 1 < patterns.n_clusters < clusters.n_clusters else None
 
 
 def run_starts(labels: np.ndarray) -> np.ndarray:
@@ -93,12 +104,16 @@ def _by_tree(tree: Tree) -> Arrangement:
     return Arrangement("tree", tree.order, np.argsort(tree.starts[tree.children[:, 1]]))
 
 
-def _by_cluster(labels: np.ndarray, patterns: np.ndarray | None, by_tree: Arrangement | None) -> Arrangement:
-    """Patterns, then clusters, then the tree's order; the unassigned come last."""
+def _by_cluster(clusters: Partition, by_tree: Arrangement | None) -> Arrangement:
+    """Patterns, then clusters, then the genes' strength or the tree's order; the unassigned come last."""
+    labels, patterns = clusters.labels.to_numpy(), patterns_of(clusters)
+    patterns = labels if patterns is None else patterns
     places = np.arange(len(labels)) if by_tree is None else np.argsort(by_tree.order)
-    order = np.lexsort([places, labels, labels if patterns is None else patterns, labels == 0])
-    if by_tree is None or by_tree.joins is None:
+    strength = clusters.details.get("strength")
+    weakness = np.zeros(len(labels)) if strength is None else -strength.to_numpy(float) * (labels > 0)
+    order = np.lexsort([places, np.nan_to_num(weakness), labels, patterns, labels == 0])
+    if by_tree is None or by_tree.joins is None or strength is not None:
         return Arrangement("clusters", order)
     joins = np.maximum.reduceat(np.append(by_tree.joins, APART), places[order])[:-1]
-    joins[run_starts(labels[order])[1:] - 1] = APART
+    joins[(np.diff(labels[order]) != 0) | (np.diff(patterns[order]) != 0)] = APART
     return Arrangement("clusters", order, joins)

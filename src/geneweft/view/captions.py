@@ -2,22 +2,29 @@
 
 from ..model.tree import Tree
 from ..runtime.errors import counted
-from .findings import Findings
+from .scene import Scene
 
 _PROPER_NAMES = ("pearson", "spearman", "kendall", "euclidean", "manhattan", "ward")
 
 
-def what_was_clustered(findings: Findings) -> list[str]:
+def what_was_clustered(
+    scene: Scene, only_clustered: bool = False, with_trees: tuple[bool, ...] = (True, True)
+) -> list[str]:
     """The size of the data, and the distance and linkage of each tree where they are known."""
-    n_genes, n_samples = findings.data.shape
-    parts = [f"{counted(n_genes, 'gene')} × {counted(n_samples, 'sample')}"]
-    if (clusters := findings.gene_clusters) is not None and clusters.n_clusters:
-        modules = " (modules)" * ("pattern" in clusters.details)
-        parts.append(counted(clusters.n_clusters, "gene cluster") + modules)
-    genes, samples = recipe(findings.gene_tree), recipe(findings.sample_tree)
-    if genes and genes == samples:
-        return [*parts, f"trees: {genes}"]
-    return parts + [f"{axis} tree: {how}" for axis, how in (("gene", genes), ("sample", samples)) if how]
+    genes, samples = scene.genes, scene.samples
+    rows = counted(len(genes.names), genes.noun)
+    if only_clustered:
+        rows = f"{(genes.labels > 0).sum():,} of {rows}"
+    parts = [f"{rows} × {counted(len(samples.names), samples.noun)}"]
+    asked = genes if scene.findings.axis == "genes" else samples
+    if asked.cards:
+        noun = f"{asked.noun} cluster" if asked.cluster_noun in ("cluster", "group") else asked.cluster_noun
+        parts.append(counted(len(asked.cards), noun))
+    trees = {genes.noun: recipe(genes.tree) * with_trees[0]}
+    trees[samples.noun] = recipe(samples.tree) * with_trees[1] or trees.get(samples.noun, "")
+    if len(trees) == 2 and trees[genes.noun] == trees[samples.noun] != "":
+        return [*parts, f"trees: {trees[genes.noun]}"]
+    return parts + [f"{noun} tree: {how}" for noun, how in trees.items() if how]
 
 
 def recipe(tree: Tree | None) -> str:

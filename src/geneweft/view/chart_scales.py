@@ -9,7 +9,7 @@ import numpy as np
 from ..model.charts import Layer, Panel
 
 _PADDING = 0.05
-_MOST_STEPS = 6
+_MOST_STEPS = 7
 _BAR_SHARE = 0.75
 
 
@@ -30,7 +30,7 @@ def scales_of(panel: Panel) -> tuple[Scale, Scale]:
 
 
 def round_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """Two to seven round numbers between the limits, with the digits that tell them apart."""
+    """Two to eight round numbers between the limits, with the digits that tell them apart."""
     power = 10.0 ** math.floor(math.log10((high - low) / _MOST_STEPS))
     step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= _MOST_STEPS)
     ticks = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step

@@ -1,64 +1,128 @@
-"""What there is to say about each gene cluster."""
+"""What there is to say about each cluster of genes or of samples."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..model.expression import Axis
+from ..model.partition import Partition
 from ..runtime.errors import GeneweftError, check_count, some_of
 from .findings import Findings
 
 _MOST_TERMS = 5
+_MOST_GENES = 6
+_SIGNIFICANT = 0.05
+# The column of a partition's details that ranks its genes, and what the first are called.
+_GENE_RANKINGS = {"strength": "Strongest", "membership": "Most central"}
 
 
 @dataclass(frozen=True)
 class ClusterCard:
-    """`terms` and `motifs` are rows of the findings' tables, best first. `spread` is its median gene's."""
+    """One cluster, and its evidence.
+
+    Attributes
+    ----------
+    name
+        What it is like, or "" if it has only its number.
+    score
+        The name and value of its stability or confidence.
+    highlights, cautions
+        What the results say for it and against it. `precedence` is its place in the order of the former.
+    genes
+        The rows of the genes that stand for it, which `genes_label` describes.
+    terms, motifs
+        Rows of the findings' tables, best first.
+    trait
+        The column of the sheet that it goes with most clearly.
+    spread
+        The standard deviation of its median gene.
+    """
 
     number: int
     name: str
     size: int
-    spread: float
-    pattern: int | None
-    stability: float | None
-    terms: list[dict[str, Any]]
-    motifs: list[dict[str, Any]]
+    score: tuple[str, float] | None
+    highlights: list[str]
+    cautions: list[str]
+    precedence: float
+    genes: list[int]
+    genes_label: str
+    terms: list[dict[str, Any]] = field(default_factory=list)
+    motifs: list[dict[str, Any]] = field(default_factory=list)
+    pattern: int | None = None
+    trait: str | None = None
+    spread: float = 0
 
 
-def cluster_cards(findings: Findings, spreads: np.ndarray) -> list[ClusterCard]:
-    """A card for each gene cluster, by number."""
-    clusters = findings.gene_clusters
-    if clusters is None:
+def gene_cards(findings: Findings, spreads: np.ndarray, is_named: np.ndarray) -> list[ClusterCard]:
+    """A card for each gene cluster, by number. Genes that have a name stand for it."""
+    if (clusters := findings.gene_clusters) is None:
         return []
     summaries = rows_by_cluster(findings.cluster_summary, "cluster", 1)
     enrichment = findings.enrichment
     telling = None if enrichment is None else enrichment[enrichment["telling"].astype(bool)]
     terms = rows_by_cluster(telling, "p", _MOST_TERMS)
     motifs = rows_by_cluster(findings.motifs, "p_corrected", 2)
-    spread = pd.Series(spreads).groupby(clusters.labels.to_numpy()).median()
+    traits = findings.tables().get("module_traits")
+    traits = rows_by_cluster(None if traits is None else traits[traits["fdr"] <= _SIGNIFICANT], "p", 1)
+    labels = clusters.labels.to_numpy()
+    ranking = next((name for name in _GENE_RANKINGS if name in clusters.details), None)
+    weights = spreads if ranking is None else clusters.details[ranking].to_numpy(float)
+    named = pd.DataFrame({"cluster": labels, "row": np.arange(len(labels)), "rank": -weights})
+    genes = rows_by_cluster(named[is_named] if is_named.any() else named, "rank", _MOST_GENES)
+    spread = pd.Series(spreads).groupby(labels).median()
     cards = []
-    for number, size in clusters.sizes.items():
+    for number, shared in _shared_parts(findings, clusters, "genes").items():
         summary = {key: cell for row in summaries[number] for key, cell in row.items() if pd.notna(cell)}
-        named = [{**term, "name": _term_name(term)} for term in terms[number]]
-        name = clusters.names.get(number, str(number))
-        pattern, stability = summary.get("pattern"), summary.get("stability")
         cards.append(
-            ClusterCard(number, name, size, spread[number], pattern, stability, named, motifs[number])
+            ClusterCard(
+                **shared,
+                score=("Stability", summary["stability"]) if "stability" in summary else None,
+                genes=[gene["row"] for gene in genes[number]],
+                genes_label=_GENE_RANKINGS.get(ranking or "", "Most variable"),
+                terms=[{**term, "name": _term_name(term)} for term in terms[number]],
+                motifs=motifs[number],
+                pattern=summary.get("pattern"),
+                trait=next((row["column"] for row in traits[number]), None),
+                spread=spread[number],
+            )
         )
     return cards
 
 
-def most_telling_first(cards: list[ClusterCard]) -> list[ClusterCard]:
-    """Clusters with a best term of their own lead; the rest go by motif, and then by `_prominence`."""
+def sample_cards(findings: Findings) -> list[ClusterCard]:
+    """A card for each cluster of samples, with its markers; none if all are one group."""
+    if (clusters := findings.sample_clusters) is None or clusters.n_clusters < 2:
+        return []
+    markers = rows_by_cluster(findings.markers, "cluster", _MOST_GENES)
+    rows = {str(name): row for row, name in enumerate(findings.data.genes.tolist())} if markers else {}
+    confidence = clusters.to_frame().reindex(columns=["cluster", "confidence"]).groupby("cluster").mean()
+    scores = confidence["confidence"].dropna()
+    return [
+        ClusterCard(
+            **shared,
+            score=("Confidence", scores[number]) if number in scores.index else None,
+            genes=[rows[name] for marker in markers[number] if (name := str(marker["id"])) in rows],
+            genes_label="Markers",
+        )
+        for number, shared in _shared_parts(findings, clusters, "samples").items()
+    ]
+
+
+def most_notable_first(cards: list[ClusterCard]) -> list[ClusterCard]:
+    """Clusters that go with something lead, then those with a best term of their own, and then those with a
+    motif or `_prominence`. Any that come with a caution are last."""
     with_terms = sorted((card for card in cards if card.terms), key=lambda card: card.terms[0]["p"])
     leaders: dict[str, ClusterCard] = {}
     for card in with_terms:
         leaders.setdefault(card.terms[0]["name"], card)
     rest = sorted(cards, key=lambda card: (not card.motifs, -_prominence(card)))
-    return list({card.number: card for card in [*leaders.values(), *with_terms, *rest]}.values())
+    ranked = {card.number: card for card in [*leaders.values(), *with_terms, *rest]}.values()
+    return sorted(ranked, key=lambda card: (bool(card.cautions), card.precedence))
 
 
 def chosen_clusters(only: Sequence[int], numbers: list[int], most: int) -> list[int]:
@@ -78,9 +142,27 @@ def rows_by_cluster(table: pd.DataFrame | None, by: str, most: int) -> dict[int,
     return rows
 
 
+def _shared_parts(findings: Findings, clusters: Partition, axis: Axis) -> dict[int, dict[str, Any]]:
+    """The name and size of each cluster, and what the results about them say."""
+    results = [clusters, *(one for one in findings.sections if one.axis == axis and one.describes)]
+    highlights, cautions = [one.highlights() for one in results], [one.cautions() for one in results]
+    order = list(dict.fromkeys(number for phrases in highlights for number in phrases))
+    return {
+        number: {
+            "number": number,
+            "name": "" if (name := clusters.names.get(number, "")) == str(number) else name,
+            "size": size,
+            "highlights": [phrases[number] for phrases in highlights if number in phrases],
+            "cautions": list(dict.fromkeys(phrases[number] for phrases in cautions if number in phrases)),
+            "precedence": order.index(number) if number in order else np.inf,
+        }
+        for number, size in clusters.sizes.items()
+    }
+
+
 def _prominence(card: ClusterCard) -> float:
     """Size counts least, as the largest clusters are often those of genes that hardly move."""
-    return card.spread * (card.size**0.5 * (1 if card.stability is None else card.stability)) ** 0.5
+    return card.spread * (card.size**0.5 * (card.score[1] if card.score else 1)) ** 0.5
 
 
 def _term_name(term: dict[str, Any]) -> str:

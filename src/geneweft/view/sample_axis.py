@@ -1,15 +1,16 @@
 """Where samples lie along the axis of a profile plot: time courses side by side, each in numeric order."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ..model.expression import Expression
-from ..model.time_points import TimeSeries
+from ..model.design import TimeSeries
 from .sample_names import short_names
 
 _GAP = 0.025
-_UNEVEN = 0.4  # a median step below this share of the mean step would crowd the early times
+UNEVEN = 0.4  # a median step below this share of the mean step would crowd the early times
 
 
 class Stretch(NamedTuple):
@@ -23,12 +24,12 @@ class Stretch(NamedTuple):
     times: np.ndarray | None = None  # if the places are to scale
 
 
-def stretches_of(data: Expression, courses: list[TimeSeries]) -> list[Stretch]:
+def stretches_of(samples: pd.Index, courses: Sequence[TimeSeries]) -> list[Stretch]:
     """Samples outside the time courses come last, in their own order."""
     stretches = [_of_course(course) for course in courses]
-    rest = np.setdiff1d(np.arange(len(data.samples)), [at for course in courses for at in course.columns])
+    rest = np.setdiff1d(np.arange(len(samples)), [at for course in courses for at in course.columns])
     if len(rest):
-        labels = short_names(data.samples[rest])
+        labels = short_names(samples[rest])
         stretches.append(
             Stretch("other" if courses else "", None, list(rest[:, None]), _even(len(rest)), labels)
         )
@@ -45,7 +46,7 @@ def stretches_of(data: Expression, courses: list[TimeSeries]) -> list[Stretch]:
 def _of_course(course: TimeSeries) -> Stretch:
     times, firsts = np.unique(course.times, return_index=True)
     steps = np.diff(times)
-    to_scale = len(steps) and np.median(steps) >= _UNEVEN * steps.mean()
+    to_scale = len(steps) and np.median(steps) >= UNEVEN * steps.mean()
     places = (times - times[0]) / steps.sum() if to_scale else _even(len(times))
     labels = [f"{time:.4g}" for time in times]
     columns = np.split(course.columns, firsts[1:])

@@ -1,101 +1,180 @@
 """Findings made ready to draw: the one source of what the figures and the report show."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ..model.design import Design
 from ..model.expression import Data, as_expression
 from ..model.identifiers import require_ids
 from ..model.partition import Clusters, Partition, as_partition
-from ..model.time_points import TimeSeries, find_time_series
 from ..model.tree import Tree
-from ..runtime.errors import GeneweftError, counted
-from .arrangement import Arrangement, are_together, arrangements, by_time
-from .clusters import ClusterCard, cluster_cards
+from ..preprocessing.roles import read_design
+from ..runtime.errors import GeneweftError, check_choice, counted, some_of
+from ..runtime.messages import muted
+from .arrangement import Arrangement, are_together, arrangements, by_design
+from .clusters import ClusterCard, gene_cards, sample_cards
+from .course import Course, course_of, first_members, group_names
 from .findings import Findings
+from .gene_text import gene_descriptions, short_gene_names
 from .shading import Shading, Show, shading_of
-from .tracks import Track, gene_descriptions, gene_symbols, gene_tracks, sample_tracks
+from .tracks import Track, gene_tracks, sample_tracks, usual_tracks
+
+Rows = Literal["auto", "all", "clustered"]
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
     """The genes or the samples. `labels` are their clusters, all 0 if there are none."""
 
+    noun: str
+    cluster_noun: str
     names: list[str]
-    descriptions: list[str] | None
     labels: np.ndarray
     tree: Tree | None
     arrangements: dict[str, Arrangement]
     tracks: list[Track]
+    cards: list[ClusterCard] = field(default_factory=list)
+    symbols: list[str] | None = None
+    descriptions: list[str] | None = None
+
+    def name_of(self, item: int) -> str:
+        return (self.symbols and self.symbols[item]) or self.names[item]
+
+    def title_of(self, card: ClusterCard) -> str:
+        return f"{self.cluster_noun.capitalize()} {card.number}" + f": {card.name}" * bool(card.name)
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """`kind` is that of the study that `run` answered, or "". `every_track` holds the samples' tracks."""
+
     findings: Findings
+    design: Design
+    kind: str
     shading: Shading
     genes: Axis
     samples: Axis
-    courses: list[TimeSeries]
-    cards: list[ClusterCard]
-
-    def sample_groups(self, way: Arrangement) -> np.ndarray:
-        """A number for each place, which changes where a profile should break."""
-        if way.kind != "time":
-            labels = self.samples.labels[way.order]
-            return labels * (are_together(labels) and labels.min() < labels.max())
-        groups = np.zeros(len(way.order), dtype=np.int64)
-        for number, course in enumerate(self.courses, 1):
-            groups[course.columns] = number
-        return groups[way.order]
+    every_track: list[Track]
 
     @cached_property
-    def symbols(self) -> list[str]:
-        return gene_symbols(self.findings.data)
+    def course(self) -> Course | None:
+        return course_of(self.design)
 
-    def leading_genes(self, rows: np.ndarray, most: int) -> list[int]:
-        """Of the `rows` that have a name, those that vary most."""
-        ranked = rows[np.argsort(-self.shading.spreads[rows], kind="stable")].tolist()
-        return list(islice((row for row in ranked if self.symbols[row]), most))
+    @cached_property
+    def short_names(self) -> list[str]:
+        """What a figure calls each gene; "" for one whose identifier would tell a reader nothing."""
+        return _short_names(self.findings, self.genes)
+
+    @property
+    def keys(self) -> list[dict[str, str]]:
+        """The colour of each level of each track, which the same levels keep in a chart."""
+        tracks = (track for track in self.every_track if track.kind == "category")
+        return [dict(zip(track.levels, track.colours, strict=True)) for track in tracks]
+
+    @cached_property
+    def conditions(self) -> tuple[np.ndarray, Axis] | None:
+        """Each sample's group of replicates, or else its cluster; and those groups as columns."""
+        codes, names, noun = self.design.groups, group_names(self.design), "condition"
+        if not 1 < len(names) < np.count_nonzero(codes >= 0):
+            cards, noun = self.samples.cards, self.samples.cluster_noun
+            codes = pd.Index([card.number for card in cards]).get_indexer(self.samples.labels)
+            names = [card.name or f"{noun} {card.number}" for card in cards]
+        if not names:
+            return None
+        firsts = first_members(codes)
+        tracks = [
+            track.take(firsts)
+            for track in self.every_track
+            if (track.codes == track.codes[firsts][codes])[codes >= 0].all()
+        ]
+        way = Arrangement("design", np.arange(len(names)))
+        return codes, Axis(noun, "", names, np.zeros(len(names), np.int64), None, {"design": way}, tracks)
+
+    def sample_groups(self, way: Arrangement) -> tuple[np.ndarray, dict[int, str]]:
+        """A number for each sample, which changes where the map has a border; and the numbers' names."""
+        labels = self.samples.labels
+        if way.kind == "design" and len(labels) == len(self.design.samples):
+            if not self.design.courses:
+                return self.design.groups + 1, dict(enumerate(group_names(self.design), 1))
+            groups = np.zeros(len(labels), dtype=np.int64)
+            for number, course in enumerate(self.design.courses, 1):
+                groups[course.columns] = number
+            return groups, {n: course.name or "time" for n, course in enumerate(self.design.courses, 1)}
+        names = {card.number: f"{self.samples.cluster_noun} {card.number}" for card in self.samples.cards}
+        return labels * (bool(names) and are_together(labels[way.order])), names
 
     def members(self, cluster: int) -> np.ndarray:
         return np.flatnonzero(self.genes.labels == cluster)
 
-    def group_name(self, way: Arrangement, group: int) -> str:
-        if not group:
-            return ""
-        if way.kind == "time":
-            return self.courses[group - 1].name or "time"
-        clusters = self.findings.sample_clusters
-        return ({} if clusters is None else clusters.names).get(group, f"group {group}")
+    def shows_only_clustered(self, rows: Rows = "auto") -> bool:
+        """By default the map of an experiment or a cohort does, and any other that is mostly unassigned."""
+        check_choice("genes", rows, Rows)
+        share = np.mean(self.genes.labels > 0)
+        if rows == "clustered" and not share:
+            raise GeneweftError("No gene is in a cluster, so there is none to show alone.")
+        by_cluster = next(iter(self.genes.arrangements)) == "clusters"
+        by_default = by_cluster and (self.kind in ("experiment", "cohort") or share < 0.5)
+        return bool(0 < share < 1 and (rows == "clustered" or (rows == "auto" and by_default)))
+
+    def with_tracks(self, names: Sequence[str]) -> "Scene":
+        by_name = {track.name: track for track in self.every_track}
+        names = [names] if isinstance(names, str) else names
+        if unknown := [name for name in names if name not in by_name]:
+            raise GeneweftError(
+                f"There is no track {some_of(unknown)}. Those that tell these samples apart are: "
+                f"{some_of(by_name, 30) or 'none'}."
+            )
+        return replace(self, samples=replace(self.samples, tracks=[by_name[name] for name in names]))
+
+    def with_means(self) -> "Scene":
+        """With the mean of each condition in place of its samples."""
+        if self.conditions is None:
+            raise GeneweftError("There are no replicates or clusters of samples to take the means of.")
+        codes, columns = self.conditions
+        shown = [track.name for track in self.samples.tracks]
+        columns = replace(columns, tracks=[track for track in columns.tracks if track.name in shown])
+        return replace(self, samples=columns, shading=self.shading.averaged(codes))
 
 
-def scene_of(findings: Findings, show: Show = "auto", most_tracks: int = 4) -> Scene:
+def scene_of(findings: Findings, show: Show = "auto") -> Scene:
     data = findings.data
     if not data.values.size:
         raise GeneweftError(f"There is nothing to draw: the data have the shape {data.shape}.")
-    courses = find_time_series(data)
-    genes = _axis(
-        data.genes.tolist(),
-        gene_descriptions(data),
-        findings.gene_tree,
-        findings.gene_clusters,
-        gene_tracks(findings),
-    )
+    design, shading = design_of(findings), shading_of(findings, show)
+    kind = "" if findings.design is None else design.kind
+    are_modules = findings.gene_clusters is not None and findings.gene_clusters.patterns is not None
+    gene_noun = "cluster" if not are_modules else "pattern" if kind == "experiment" else "module"
+    sample_noun = "subtype" if kind == "cohort" else "group"
+
+    genes = _axis(data.genes, findings.nouns[0], gene_noun, findings.gene_tree, findings.gene_clusters)
+    symbols = None if (column := data.symbols) is None or not column.any() else column.tolist()
+    genes = replace(genes, symbols=symbols, descriptions=gene_descriptions(data, symbols))
+    cards = gene_cards(findings, shading.spreads, np.array(_short_names(findings, genes), dtype=object) != "")
+    genes = replace(genes, tracks=gene_tracks(findings, gene_noun), cards=cards)
+
     samples = _axis(
-        data.samples.tolist(),
-        None,
-        findings.sample_tree,
-        findings.sample_clusters,
-        sample_tracks(findings, courses, most_tracks),
+        data.samples, findings.nouns[1], sample_noun, findings.sample_tree, findings.sample_clusters
     )
-    if courses:
-        samples.arrangements["time"] = by_time(data.shape[1], courses)
-    shading = shading_of(findings, show)
-    return Scene(findings, shading, genes, samples, courses, cluster_cards(findings, shading.spreads))
+    tracks, ways = sample_tracks(findings, design, sample_noun), samples.arrangements
+    if (designed := by_design(design)) is not None:
+        leads = kind == "experiment" or (kind == "series" and design.courses)
+        ways = {"design": designed} | ways if leads else ways | {"design": designed}
+    usual = usual_tracks([one for one in tracks if one.kind != "cluster" or kind != "experiment"], design)
+    samples = replace(samples, arrangements=ways, tracks=usual, cards=sample_cards(findings))
+    return Scene(findings, design, kind, shading, genes, samples, tracks)
+
+
+def design_of(findings: Findings) -> Design:
+    """The design that the analysis used. For plain data it is read here, without a word."""
+    if findings.design is not None:
+        return findings.design
+    with muted():
+        return read_design(findings.data)
 
 
 def as_scene(data: Scene | Findings | Data, show: Show = "auto", **parts: Any) -> Scene:
@@ -128,17 +207,14 @@ def as_findings(
     return findings
 
 
-def _axis(
-    ids: list[object],
-    descriptions: list[str] | None,
-    tree: Tree | None,
-    clusters: Partition | None,
-    tracks: list[Track],
-) -> Axis:
+def _axis(ids: pd.Index, noun: str, cluster_noun: str, tree: Tree | None, clusters: Partition | None) -> Axis:
     labels = np.zeros(len(ids), dtype=np.int64) if clusters is None else clusters.labels.to_numpy()
-    return Axis(
-        list(map(str, ids)), descriptions, labels, tree, arrangements(len(ids), tree, clusters), tracks
-    )
+    names = list(map(str, ids.tolist()))
+    return Axis(noun, cluster_noun, names, labels, tree, arrangements(len(ids), tree, clusters), [])
+
+
+def _short_names(findings: Findings, genes: Axis) -> list[str]:
+    return short_gene_names(genes.names, genes.symbols, findings.data.genes.dtype.kind in "iu")
 
 
 def _matched_tree(tree: Tree, ids: pd.Index, kind: str) -> Tree:

@@ -1,18 +1,18 @@
 """What the colours of a heat map stand for. None of it changes the data or the clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from ..preprocessing.scales import LARGEST_LOG
 from ..runtime.errors import GeneweftError, check_choice
-from ..runtime.parallel import spans
+from ..runtime.parallel import on_threads, spans
 from .findings import Findings
 
 Show = Literal["auto", "values", "centred", "z_scores"]
 
 _LEVEL_METRICS = ("euclidean", "squared_euclidean", "manhattan")
-_LARGEST_LOG = 50
 _CELLS_AT_ONCE = 250_000
 _ROUND_NUMBERS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 
@@ -40,11 +40,28 @@ class Shading:
     noun: str
     means: np.ndarray
     spreads: np.ndarray
+    has_missing: bool
 
     @property
     def caption(self) -> str:
         captions = {"centred": f"{self.noun}, centred by row", "z_scores": f"{self.noun}, z-score by row"}
         return captions.get(self.show, self.noun)
+
+    @property
+    def label(self) -> str:
+        """For the axis of a profile."""
+        return {"centred": "relative level", "z_scores": "z-score"}.get(self.show, self.noun)
+
+    def averaged(self, codes: np.ndarray) -> "Shading":
+        """With a column for each code from 0: the mean of its columns, relative to the same row means."""
+        order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
+        starts = np.unique(codes[order], return_index=True)[1]
+        tiles = (
+            logged(self.values[part][:, order], self.log_offset) for part in row_spans(self.values.shape)
+        )
+        return replace(
+            self, values=np.vstack([run_means(tile.T, starts).T for tile in tiles]), log_offset=None
+        )
 
     def rows(self, positions: np.ndarray | slice) -> np.ndarray:
         shown = logged(self.values[positions], self.log_offset)
@@ -58,13 +75,14 @@ class Shading:
     def pooled(self, order: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The rows in `order`, averaged over the runs that begin at `starts`."""
         ends = np.append(starts[1:], len(order))
-        at_once = max(1, _CELLS_AT_ONCE * len(starts) // self.values.size)
-        return np.vstack(
-            [
-                run_means(self.rows(order[starts[part][0] : ends[part][-1]]), starts[part] - starts[part][0])
-                for part in spans(len(starts), at_once)
-            ]
-        )
+        at_once = max(1, _CELLS_AT_ONCE * len(starts) // (len(order) * self.values.shape[1]))
+
+        def means(part: slice) -> np.ndarray:
+            return run_means(
+                self.rows(order[starts[part][0] : ends[part][-1]]), starts[part] - starts[part][0]
+            )
+
+        return np.vstack(on_threads(means, spans(len(starts), at_once)))
 
     def colour_range(self, shown: np.ndarray, share: float = 0.97) -> tuple[float, float]:
         """The values at the ends of the palette: round ones that hold a share of those `shown`."""
@@ -86,13 +104,16 @@ def shading_of(findings: Findings, show: Show = "auto") -> Shading:
     """
     check_choice("show", show, Show)
     data = findings.data
-    lowest, highest = np.fmin.reduce(data.values, axis=None), np.fmax.reduce(data.values, axis=None)
-    offset = None
+    is_log, offset = data.scale == "log", None
+    lowest, highest = (0, 0) if is_log else (end.reduce(data.values, axis=None) for end in (np.fmin, np.fmax))
     if data.scale in ("counts", "intensity", "ratio") and lowest >= 0:
         offset = 0.0 if lowest > 0 and data.scale != "counts" else 1.0
-    means, spreads, below, above = _row_summaries(data.values, offset)
-    log_like = offset is not None or data.scale == "log" or max(-lowest, highest) <= _LARGEST_LOG
-    signed = bool(log_like and min(below, above) > 0.15 * (below + above))
+    tiles = on_threads(lambda part: _row_summaries(logged(data.values[part], offset)), row_spans(data.shape))
+    means, spreads, counts, n_below, n_above = np.hstack(tiles)
+    below, above = n_below.sum(), n_above.sum()
+    log_like = offset is not None or max(-lowest, highest) <= LARGEST_LOG
+    looks_signed = bool(log_like and min(below, above) > 0.15 * (below + above))
+    signed = looks_signed if data.level == "unknown" else data.level == "relative"
     if show == "auto":
         if signed or data.shape[1] < 3 or _clustered_by_level(findings):
             show = "values"
@@ -105,7 +126,9 @@ def shading_of(findings: Findings, show: Show = "auto") -> Shading:
         noun = "log ratio"
     else:
         noun = "log expression" if data.scale == "log" else "expression"
-    return Shading(data.values, show, offset, signed, noun, means, spreads)
+    return Shading(
+        data.values, show, offset, signed, noun, means, spreads, bool(counts.min() < data.shape[1])
+    )
 
 
 def check_limits(limits: tuple[float, float] | None) -> None:
@@ -122,6 +145,8 @@ def run_means(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
     if len(starts) == len(rows):
         return rows
     present = ~np.isnan(rows)
+    if present.all():
+        return np.add.reduceat(rows, starts) / np.diff(starts, append=len(rows))[:, None]
     sums = np.add.reduceat(np.where(present, rows, 0), starts)
     with np.errstate(invalid="ignore"):
         return sums / np.add.reduceat(present, starts, dtype=np.float64)
@@ -132,23 +157,19 @@ def row_spans(shape: tuple[int, ...]) -> list[slice]:
     return spans(shape[0], max(1, _CELLS_AT_ONCE // shape[1]))
 
 
-def _row_summaries(values: np.ndarray, offset: float | None) -> tuple[np.ndarray, np.ndarray, int, int]:
-    """Each row's mean and standard deviation, and how many values lie below and above zero."""
-    means, spreads, below, above = np.empty(len(values)), np.empty(len(values)), 0, 0
-    for part in row_spans(values.shape):
-        rows = logged(values[part], offset)
-        present = ~np.isnan(rows)
-        counts = present.sum(axis=1)
-        means[part] = np.where(present, rows, 0).sum(axis=1) / np.maximum(counts, 1)
-        centred = np.where(present, rows - means[part, None], 0)
-        lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
-        out_of_range = (lengths == 0) | np.isinf(lengths)  # perhaps only their squares are
-        lengths[out_of_range] = np.hypot.reduce(np.abs(centred[out_of_range]), axis=1)
-        spreads[part] = lengths / np.sqrt(np.maximum(counts - 1, 1))
-        below += int(np.count_nonzero(rows < 0))
-        above += int(np.count_nonzero(rows > 0))
+def _row_summaries(rows: np.ndarray) -> np.ndarray:
+    """For each row: its mean and standard deviation, and how many values it has, below and above zero."""
+    counts, means = np.full(len(rows), rows.shape[1]), rows.mean(axis=1)
+    if has_gaps := np.isnan(means).any():
+        counts = np.count_nonzero(~np.isnan(rows), axis=1)
+        means = np.nansum(rows, axis=1) / np.maximum(counts, 1)
+    centred = np.nan_to_num(rows - means[:, None]) if has_gaps else rows - means[:, None]
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    out_of_range = (lengths == 0) | np.isinf(lengths)  # perhaps only their squares are
+    lengths[out_of_range] = np.hypot.reduce(np.abs(centred[out_of_range]), axis=1)
+    spreads = lengths / np.sqrt(np.maximum(counts - 1, 1))
     spreads[spreads <= 1e-12 * np.abs(means)] = 0  # a flat row's rounding error is no pattern
-    return means, spreads, below, above
+    return np.array([means, spreads, counts, (rows < 0).sum(axis=1), (rows > 0).sum(axis=1)])
 
 
 def _clustered_by_level(findings: Findings) -> bool:

@@ -1,42 +1,40 @@
-"""Annotation beside the heat map: coloured tracks, and the text that goes with each gene."""
+"""The coloured strips beside the heat map."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 
 import numpy as np
-import pandas as pd
 
-from ..model.cells import as_numbers
-from ..model.expression import Expression
-from ..model.identifiers import id_order
+from ..model.design import Column, Design
 from ..model.partition import Partition
-from ..model.time_points import TimeSeries
+from ..model.sheets.column_types import category
 from .arrangement import patterns_of
 from .colours import ABSENT, NO_LEVEL, QUANTITY, as_hex, cluster_colour, level_colour, pattern_colour, shades
 from .findings import Findings
+from .gene_text import description_columns
 
-_MOST_LEVELS = 12
+MOST_LEVELS = 12
 _FIRST_GENE_COLOUR = 6  # past those that the samples' tracks most often use
-_MOST_GENE_TRACKS = 2
-_LONGEST_DESCRIPTION, _LONGEST_SYMBOL = 200, 14
-_BLANK = ("", "na", "nan", "n/a", "<na>", "---")
+_MOST_GENE_TRACKS, _MOST_USUAL_TRACKS = 2, 5
+_SHADES = 32
 _ABSENT = ("false", "no", "neg", "negative", "0")
 _OTHER = "other"
-_SYMBOL = re.compile(r"symbol|^gene.?name$|^identifier$", re.IGNORECASE)
-_NUMBERED = re.compile(
-    r"^(individual|patient|subject|donor|batch|lane|plate|slide)(.?(id|no|number))?$", re.IGNORECASE
-)
-_DESCRIPTION = re.compile(r"desc|title|^name$|product|annotation|function", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
     """A colour for each item: `colours[codes]`, which stands for `levels[codes]`.
 
-    The `kind` is "cluster", "pattern", "category" or "quantity", whose
-    levels rise. Code 0 means unassigned or not known.
+    The `kind` is "cluster", "pattern", "category" or "quantity", whose levels rise. Code 0 means
+    unassigned or not known.
+
+    Attributes
+    ----------
+    numbers
+        For clusters, the number of each level.
+    values
+        For a quantity, each item's number, or its day for dates.
     """
 
     name: str
@@ -44,90 +42,72 @@ class Track:
     codes: np.ndarray
     levels: list[str]
     colours: list[str]
+    numbers: list[int] | None = None
+    values: np.ndarray | None = None
+    is_date: bool = False
+
+    def take(self, items: np.ndarray) -> "Track":
+        return replace(
+            self, codes=self.codes[items], values=None if self.values is None else self.values[items]
+        )
 
 
-def gene_tracks(findings: Findings) -> list[Track]:
-    """From the outside in: classes that came with the genes, then patterns and clusters."""
-    described = [*_text_columns(findings.data), "Strand", "Chr"]  # featureCounts adds these two
-    columns = [column for name, column in findings.data.gene_info.items() if name not in described]
-    colours = _colour_book(_FIRST_GENE_COLOUR)
-    classes = (track for column in columns if (track := _category(column, colours)))
-    tracks = list(islice(classes, _MOST_GENE_TRACKS))
+def gene_tracks(findings: Findings, cluster_noun: str) -> list[Track]:
+    """From the outside in: classes that came with the genes, then broad patterns and clusters."""
+    data, colours = findings.data, _colour_book(_FIRST_GENE_COLOUR)
+    described = [*(cells.name for cells in description_columns(data)), "Strand", "Chr"]  # from featureCounts
+    columns = (
+        category(str(name), cells.map(str, na_action="ignore"))
+        for name, cells in data.gene_info.items()
+        if name not in described and cells.astype(str).nunique() <= MOST_LEVELS + 1
+    )
+    tracks = list(
+        islice((_category(one, colours) for one in columns if _makes_groups(one)), _MOST_GENE_TRACKS)
+    )
     if (patterns := patterns_of(findings.gene_clusters)) is not None:
         numbers = range(patterns.max() + 1)
         levels = ["none", *map(str, numbers[1:])]
         tracks.append(Track("pattern", "pattern", patterns, levels, list(map(pattern_colour, numbers))))
-    return tracks + _cluster_tracks(findings.gene_clusters, "cluster")
+    return tracks + _cluster_tracks(findings.gene_clusters, cluster_noun)
 
 
-def sample_tracks(findings: Findings, courses: list[TimeSeries], most: int) -> list[Track]:
-    """The sample clusters, then the columns of the sample sheet that relate to them most clearly."""
-    columns = [column for _, column in findings.data.sample_info.items()]
-    if not columns:
-        names = np.full(findings.data.shape[1], _OTHER, dtype=object)
-        for course in courses:
-            names[course.columns] = course.name
-        levels = list(dict.fromkeys([*(course.name for course in courses), _OTHER]))
-        columns = [pd.Series(pd.Categorical(names, levels), name="series")]
-    if findings.associations is not None and len(findings.associations):
-        p = dict(zip(findings.associations["column"], findings.associations["p"].fillna(1), strict=True))
-        columns.sort(key=lambda column: p.get(column.name, 2))
-    tracks: list[Track] = []
+def sample_tracks(findings: Findings, design: Design, cluster_noun: str) -> list[Track]:
+    """All that there are: the design's columns and the sample clusters, then the traits that matter most."""
+    p: dict[object, float] = {}
+    for table in map(findings.tables().get, ("associations", "module_traits")):
+        if table is not None and len(table):
+            p = table.groupby("column")["p"].min().fillna(1).to_dict() | p
     colours = _colour_book(0)
-    for column in columns:
-        if len(tracks) < most and (track := _quantity(column) or _category(column, colours)):
-            tracks.append(track)
-    return _cluster_tracks(findings.sample_clusters, "group") + tracks
 
+    def tracks_of(columns: list[Column] | tuple[Column, ...]) -> list[Track]:
+        return [track for column in columns if (track := _of_column(column, colours))]
 
-def gene_descriptions(data: Expression) -> list[str] | None:
-    """Each gene's symbol and description, as far as the table has them and they say more than its id."""
-    columns = [_cells(data.gene_info.loc[:, [name]].iloc[:, 0]) for name in _text_columns(data)]
-    if not columns:
-        return None
-    texts = [
-        " ".join(dict.fromkeys(part for part in parts if part and part != str(gene)))[:_LONGEST_DESCRIPTION]
-        for gene, *parts in zip(data.genes.tolist(), *columns, strict=True)
-    ]
-    return texts if any(texts) else None
-
-
-def gene_symbols(data: Expression) -> list[str]:
-    """What a reader would call each gene: its symbol or, in a table without symbols, its identifier.
-
-    Empty for a gene without a symbol, and for row numbers and long accessions.
-    """
-    for name, column in data.gene_info.items():
-        if _SYMBOL.search(str(name)):
-            return _cells(column)
-    return [
-        gene if isinstance(gene, str) and len(gene) <= _LONGEST_SYMBOL else "" for gene in data.genes.tolist()
-    ]
-
-
-def _text_columns(data: Expression) -> list[object]:
-    names = list(data.gene_info.columns)
-    found = [[name for name in names if kind.search(str(name))][:1] for kind in (_SYMBOL, _DESCRIPTION)]
-    if named := found[0] + found[1]:
-        return list(dict.fromkeys(named))
-    varied = (
-        name
-        for name, column in data.gene_info.items()
-        if column.astype(str).nunique() > min(_MOST_LEVELS, len(column) / 2)
-        and _numbers(column.head(100)) is None
+    designed = [*_series(design), *design.with_role("condition", "time", "block", "batch")]
+    others = sorted(
+        design.with_role("trait", "none"), key=lambda one: (one.role == "none", p.get(one.name, 2))
     )
-    return list(islice(varied, 1))
+    clusters = _cluster_tracks(findings.sample_clusters, cluster_noun)
+    if findings.design is not None and design.kind == "experiment":
+        return tracks_of(designed) + tracks_of(others) + clusters
+    return clusters + tracks_of(designed) + tracks_of(others)
 
 
-def _cells(column: pd.Series) -> list[str]:
-    texts = (" ".join(str(cell).split()) for cell in column.astype(object).where(column.notna(), "").tolist())
-    return ["" if text.lower() in _BLANK else text for text in texts]
+def usual_tracks(tracks: list[Track], design: Design) -> list[Track]:
+    """Those that are drawn unless the user chooses: the first few whose colours can be told apart."""
+    unclear = [column.name for column in design.columns if column.type == "censored_time"]
+    clear = [one for one in tracks if one.kind != "category" or len(one.levels) <= MOST_LEVELS + 1]
+    return [track for track in clear if track.name not in unclear][:_MOST_USUAL_TRACKS]
 
 
-def _numbers(column: pd.Series) -> np.ndarray | None:
-    cells = pd.Series(_cells(column), dtype=object)
-    numbers = as_numbers(cells)
-    return numbers if (np.isfinite(numbers) == (cells != "")).all() else None
+def _series(design: Design) -> list[Column]:
+    """Time courses that only the samples' names tell apart."""
+    if design.time is not None or not design.courses:
+        return []
+    places = np.full(len(design.samples), len(design.courses))
+    for place, course in enumerate(design.courses):
+        places[course.columns] = place
+    names = [*(course.name or "time" for course in design.courses), _OTHER][: places.max() + 1]
+    return [Column("series", "category", "condition", places.astype(float), tuple(names))]
 
 
 def _cluster_tracks(clusters: Partition | None, name: str) -> list[Track]:
@@ -135,8 +115,8 @@ def _cluster_tracks(clusters: Partition | None, name: str) -> list[Track]:
         return []
     present, codes = np.unique(np.append(clusters.labels.to_numpy(), 0), return_inverse=True)
     numbers = present.tolist()
-    levels = ["unassigned", *(clusters.names.get(number, str(number)) for number in numbers[1:])]
-    return [Track(name, "cluster", codes[:-1], levels, list(map(cluster_colour, numbers)))]
+    levels = ["none", *(clusters.names.get(number, str(number)) for number in numbers[1:])]
+    return [Track(name, "cluster", codes[:-1], levels, list(map(cluster_colour, numbers)), numbers)]
 
 
 def _colour_book(first: int) -> dict[object, str]:
@@ -144,29 +124,47 @@ def _colour_book(first: int) -> dict[object, str]:
     return defaultdict(map(level_colour, count(first)).__next__)
 
 
-def _category(column: pd.Series, book: dict[object, str]) -> Track | None:
-    if column.astype(str).nunique() > 2 * _MOST_LEVELS:
+def _makes_groups(column: Column) -> bool:
+    return 2 <= len(column.levels) < max(np.count_nonzero(column.codes >= 0), 3 * (column.role != "trait"))
+
+
+def _of_column(column: Column, book: dict[object, str]) -> Track | None:
+    if column.type in ("category", "identifier"):
+        return _category(column, book) if _makes_groups(column) or column.role == "condition" else None
+    values = np.unique(column.values[np.isfinite(column.values)])
+    if len(values) < 2:
         return None
-    cells = pd.Index(_cells(column), dtype=object)
-    levels = cells[cells != ""].unique()
-    if not 2 <= len(levels) <= min(_MOST_LEVELS, (cells != "").sum() - 1):
-        return None
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        levels = pd.Index(_cells(column.sort_values()), dtype=object).unique().drop("", errors="ignore")
-    else:
-        numbers = _numbers(pd.Series(levels))
-        levels = levels[id_order(levels if numbers is None else pd.Index(numbers))]
-    quiet = (_OTHER, *_ABSENT) if len(levels) == 2 else (_OTHER,)
-    colours = [ABSENT if level.lower() in quiet else book[frozenset(levels), level] for level in levels]
+
+    def text(value: float) -> str:
+        return str(np.datetime64(int(value), "D")) if column.type == "date" else f"{value:.4g}"
+
+    if len(values) <= (MOST_LEVELS if column.type == "time" else 4):
+        colours = as_hex(shades(QUANTITY, np.linspace(0, 1, len(values))))
+        return Track(
+            column.name,
+            "category",
+            column.codes + 1,
+            ["", *(column.levels or map(text, values))],
+            [NO_LEVEL, *colours],
+        )
+    steps = np.linspace(values[0], values[-1], _SHADES)
+    codes = np.nan_to_num(np.interp(column.values, steps, np.arange(1, _SHADES + 1)).round()).astype(np.int64)
+    colours = [NO_LEVEL, *as_hex(shades(QUANTITY, np.linspace(0, 1, _SHADES)))]
     return Track(
-        str(column.name), "category", levels.get_indexer(cells) + 1, ["", *levels], [NO_LEVEL, *colours]
+        column.name,
+        "quantity",
+        codes,
+        ["", *map(text, steps)],
+        colours,
+        None,
+        column.values,
+        column.type == "date",
     )
 
 
-def _quantity(column: pd.Series) -> Track | None:
-    numbers = None if _NUMBERED.search(str(column.name)) else _numbers(column)
-    if numbers is None or len(values := np.unique(numbers[np.isfinite(numbers)])) <= 4:
-        return None
-    codes = np.where(np.isfinite(numbers), np.searchsorted(values, numbers) + 1, 0)
-    colours = as_hex(shades(QUANTITY, (values - values[0]) / (values[-1] - values[0])))
-    return Track(str(column.name), "quantity", codes, ["", *(f"{v:g}" for v in values)], [NO_LEVEL, *colours])
+def _category(column: Column, book: dict[object, str]) -> Track:
+    levels = column.levels
+    quiet = (_OTHER, *_ABSENT) if len(levels) == 2 and column.role != "condition" else (_OTHER,)
+    whole = frozenset(levels)
+    colours = [ABSENT if level.lower() in quiet else book[whole, level] for level in levels]
+    return Track(column.name, "category", column.codes + 1, ["", *levels], [NO_LEVEL, *colours])

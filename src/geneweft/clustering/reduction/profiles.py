@@ -66,8 +66,3 @@ def cluster_profiles(
 def z_scores(values: np.ndarray) -> np.ndarray:
     """Rows with a mean of 0 and a standard deviation (n - 1) of 1; flat ones become zeros."""
     return unit_rows(values) * np.sqrt(np.maximum((~np.isnan(values)).sum(axis=1, keepdims=True) - 1, 0))
-
-
-def mean_present(rows: np.ndarray) -> np.ndarray:
-    counts = (~np.isnan(rows)).sum(axis=0)
-    return np.nansum(rows, axis=0) / np.where(counts, counts, np.nan)

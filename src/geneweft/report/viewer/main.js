@@ -1,73 +1,111 @@
-// Unpack the data, and fill each section that has something to show.
+// Unpack the data, and fill each part of the page.
 
-import { clusterCards } from "./cards.js";
+import { figureOf } from "./charts/chart.js";
 import { el, fill } from "./dom.js";
 import { copyButton } from "./exports.js";
-import { listenTo } from "./gestures.js";
-import { HeatMap } from "./heat-map.js";
-import { Matrix } from "./matrix.js";
-import { sampleSection } from "./samples.js";
-import { selectionPanel } from "./selection.js";
-import { tableSection } from "./tables.js";
-import { toolbar } from "./toolbar.js";
+import { Matrix } from "./heat-map/matrix.js";
+import { heatMapSection } from "./heat-map/section.js";
+import { Viewer } from "./heat-map/viewer.js";
+import { followAddress, goToPart, hasAddress, linkTo } from "./links.js";
+import { CARD_PARTS, clusterCards } from "./parts/cards.js";
+import { geneSearch } from "./parts/search.js";
+import { resultSection } from "./parts/sections.js";
+import { fillSidePanel } from "./parts/side-panel.js";
+import { printedTables, tableSection } from "./parts/tables.js";
+import { Report } from "./report.js";
 import { unpackCells, unpackContent } from "./unpack.js";
-import { Viewer } from "./viewer.js";
 
-async function openViewer() {
+const PRINT_WIDTH = 690; // pixels, within the margins of A4 and of US Letter
+
+async function openReport() {
   const content = await unpackContent();
-  const width = content.samples.names.length;
-  const cells = await unpackCells(content.storage.type, content.genes.names.length * width);
-  return new Viewer(content, new Matrix(cells, width, content.storage, content.shading));
+  const { storage, shading, genes, samples } = content;
+  if (!storage) return new Report(content);
+  const cells = await unpackCells(storage.type, genes.names.length * storage.samples.length);
+  return new Viewer(content, new Matrix(cells, storage, shading, samples.names.length));
 }
 
-function showHeatMap(viewer) {
-  const label = `Heat map: ${viewer.content.caption.join("; ")}. Arrow keys move it; plus and minus zoom.`;
-  const canvas = el("canvas", { tabindex: 0, role: "application", "aria-label": label });
-  const stage = el("div", { class: "stage" }, canvas);
-  const map = new HeatMap(viewer, canvas);
-  fill(
-    document.getElementById("heat-map"),
-    toolbar(map),
-    el("div", { class: "explorer" }, stage, selectionPanel(viewer)),
-  );
-  map.draw();
-  listenTo(map);
-  return map;
+function addTo(id, ...children) {
+  const part = document.getElementById(id);
+  part?.append(...children.flat(Infinity).filter(Boolean));
 }
 
-function showSections(viewer) {
-  const methods = document.querySelector(".methods").textContent;
-  const parts = {
-    clusters: clusterCards(viewer),
-    samples: sampleSection(viewer),
-    tables: tableSection(viewer),
-    methods: methods && copyButton("Copy the paragraph", () => methods),
-  };
-  for (const [id, part] of Object.entries(parts)) {
-    const section = document.getElementById(id);
-    if (part) fill(section, [...section.children], part).hidden = false;
-    else section.remove();
+// Charts that show a main finding lie beside the cards of their axis, or else under the findings.
+function showAnswer(report) {
+  for (const [axis, id] of Object.entries(CARD_PARTS)) {
+    const results = report.content.sections.filter((section) => section.axis === axis && report.matrix);
+    const leading = results.flatMap(({ charts }) => charts.filter((chart) => chart.leads));
+    if (document.getElementById(id)) addTo(id, clusterCards(report, axis, leading));
+    else if (leading.length)
+      addTo(
+        "findings",
+        el(
+          "div",
+          { class: "figures" },
+          leading.map((chart) => figureOf(report, chart)),
+        ),
+      );
   }
-  const links = [...document.querySelectorAll("section")].map((section) => {
-    // In a notebook's frame, a plain link would load the notebook itself.
-    const onclick = (event) => {
-      event.preventDefault();
-      section.scrollIntoView();
-    };
-    return el("a", { href: `#${section.id}`, onclick }, section.dataset.title);
-  });
-  fill(document.querySelector("nav"), links);
 }
 
+function showParts(report) {
+  showAnswer(report);
+  if (report.matrix) {
+    const { map, children } = heatMapSection(report);
+    addTo("heat-map", children);
+    map.draw();
+    window.heatMap = map; // a handle for tests and benchmarks
+  }
+  for (const section of report.content.sections) addTo(section.id, resultSection(report, section));
+  if (report.content.tables.length) addTo("tables", tableSection(report));
+  for (const text of document.querySelectorAll("[data-copy]"))
+    text.after(copyButton(text.dataset.copy, () => text.innerText));
+  fillSidePanel(report, document.querySelector("aside"));
+  const tools = [
+    report.content.genes.names.length > 0 && geneSearch(report),
+    hasAddress && copyButton("Copy link", () => linkTo(report)),
+  ];
+  document.querySelector("header").append(...tools.filter(Boolean));
+}
+
+function listenToPage(report) {
+  // In a notebook's frame, a plain link would load the notebook itself.
+  for (const link of document.querySelectorAll("a[href^='#']")) {
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      goToPart(report, link.getAttribute("href").slice(1));
+    });
+  }
+  addEventListener(
+    "keydown",
+    (event) => event.key === "Escape" && !event.target.matches("input") && report.clear(),
+  );
+  const printed = el("div", { class: "in-print" });
+  addTo("tables", printed);
+  addEventListener("beforeprint", () => {
+    fill(printed, printedTables(report));
+    document.querySelector("#notes")?.setAttribute("open", "");
+    for (const view of document.querySelectorAll("chart-view")) {
+      if (view.closest("figure.wide")) view.redraw(PRINT_WIDTH);
+      view.paint();
+    }
+  });
+  addEventListener("afterprint", () => {
+    fill(printed);
+    for (const view of document.querySelectorAll("figure.wide chart-view")) view.redraw();
+  });
+  followAddress(report);
+}
+
+const status = document.querySelector(".status");
 try {
-  const viewer = await openViewer();
-  window.heatMap = showHeatMap(viewer); // a handle for tests and benchmarks
-  showSections(viewer);
+  const report = await openReport();
+  showParts(report);
+  status.remove();
+  listenToPage(report);
+  document.body.classList.add("ready");
 } catch (error) {
   const advice = "The file may be incomplete, or the browser older than 2023.";
-  fill(
-    document.getElementById("heat-map"),
-    el("p", { class: "status failure" }, `The report could not be opened. ${advice} (${error})`),
-  );
+  fill(status, `The report could not be opened. ${advice} (${error})`).classList.add("failure");
   throw error;
 }

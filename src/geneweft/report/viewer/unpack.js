@@ -1,8 +1,15 @@
 // Reads what report/packing.py wrote.
 
-const ARRAYS = { float64: Float64Array, float32: Float32Array, uint16: Uint16Array, uint8: Uint8Array };
+const ARRAYS = {
+  float64: Float64Array,
+  float32: Float32Array,
+  int32: Int32Array,
+  uint16: Uint16Array,
+  uint8: Uint8Array,
+};
 
 function decoded(base64) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64);
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
@@ -15,12 +22,25 @@ function inflated(node) {
   return new Response(stream.pipeThrough(new DecompressionStream("deflate")));
 }
 
-export function floats({ type, bytes }) {
-  return new ARRAYS[type](decoded(bytes).buffer);
-}
-
-export function unpackContent() {
-  return inflated(document.getElementById("content")).json();
+// The content, with each stand-in for an array replaced by its numbers or its texts.
+export async function unpackContent() {
+  const [{ content, texts }, buffer] = await Promise.all([
+    inflated(document.getElementById("content")).json(),
+    inflated(document.getElementById("arrays")).arrayBuffer(),
+  ]);
+  function revived(part) {
+    if (part === null || typeof part !== "object") return part;
+    if (part.packed === "text") {
+      const codes = new Int32Array(buffer, part.at, part.length);
+      const cells = new Array(part.length);
+      for (let i = 0; i < codes.length; i++) cells[i] = texts[codes[i]];
+      return cells;
+    }
+    if (part.packed) return new ARRAYS[part.packed](buffer, part.at, part.length);
+    for (const key of Object.keys(part)) part[key] = revived(part[key]);
+    return part;
+  }
+  return revived(content);
 }
 
 export async function unpackCells(type, count) {
