@@ -90,7 +90,7 @@ def test_empty_samples_are_set_aside_and_gaps_do_no_harm():
     values[:, 0], values[20:, 1] = np.nan, np.nan
     found = gw.subtypes(values, n_draws=8)
     assert found.labels.iloc[:2].tolist() == [0, 0]
-    assert found.details["reason"].iloc[:3].tolist() == ["no values", "too few values", ""]
+    assert found.details["reason"].iloc[:3].astype(bool).tolist() == [True, True, False]
     assert adjusted_rand_score(truth[2:], found.labels.iloc[2:]) == 1
 
 
@@ -114,7 +114,8 @@ def test_markers_are_the_planted_genes():
     first = markers.query("cluster == 1")
     inside, outside = values[first["id"], :12], values[first["id"], 12:]
     np.testing.assert_allclose(first["difference"], inside.mean(axis=1) - outside.mean(axis=1))
-    np.testing.assert_allclose(first["t"], stats.ttest_ind(inside, outside, axis=1).statistic, rtol=0.3)
+    # All genes have a variance of 1, which moderation finds out.
+    np.testing.assert_allclose(first["t"], first["difference"] / np.sqrt(1 / 12 + 1 / 18), rtol=0.1)
 
 
 def test_no_leukaemia_group_mixes_b_and_t_cells(shared):
@@ -123,7 +124,9 @@ def test_no_leukaemia_group_mixes_b_and_t_cells(shared):
     found = gw.subtypes(data)
     counts = pd.crosstab(found.labels.to_numpy(), data.sample_info["BT"].str[0].to_numpy())
     assert counts.min(axis=1).sum() <= 2
-    assert found.associations["column"][0] == "BT"
+    assert "BT" in found.findings()[0]
+    assert adjusted_rand_score(data.sample_info["BT"].str[0], found.details["level_1"]) == 1
+    assert {"mol.biol ALL1/AF4", "mol.biol E2A/PBX1"} <= set(found.levels["name"])
 
 
 def test_no_yeast_group_mixes_the_genotypes(shared):

@@ -14,7 +14,10 @@ from .answer import Answer
 def subtypes_and_survival(
     study: Study, modules: Partition, gene_sets: GeneSets | None, n_subtypes: int | None, seed: int
 ) -> Answer:
-    groups = subtypes(study, n_clusters=n_subtypes, seed=seed)
+    if study.design.kind == "experiment":  # the one question is whether the samples group by condition
+        groups = subtypes(study, n_clusters=n_subtypes, n_levels=1, n_draws=6, seed=seed)
+    else:
+        groups = subtypes(study, n_clusters=n_subtypes, seed=seed)
     if gene_sets is not None and groups.n_clusters > 1 and study.design.kind == "cohort":
         from ..discovery.subtyping.marker_terms import with_marker_terms
 

@@ -27,7 +27,7 @@ _FEWEST_GENES = 10
 _FEWEST_FOR_COHORT = 8
 # In the first cohort's standard deviations, over all genes: a cohort's offset, and a sample's distance.
 _OTHER_SOURCE, _FOREIGN = 0.5, 2
-_N_PERMUTATIONS = 199
+_N_PERMUTATIONS, _LEVEL = 199, 0.01
 _FEWEST_MEMBERS = 3
 
 
@@ -248,7 +248,7 @@ def _presence(
         if size >= _FEWEST_MEMBERS:
             by_chance = np.sort(pattern[shuffles] @ scaled.T)[:, -size:].mean(axis=1)
             p = (1 + (by_chance >= found).sum()) / (1 + _N_PERMUTATIONS)
-        if p <= 0.05:
+        if p <= _LEVEL:
             verdict = "present" if found >= expected / 2 else "weak"
         else:
             due = n_samples * fitted.sizes[number] / fitted.sizes.sum()

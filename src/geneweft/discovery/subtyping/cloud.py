@@ -7,7 +7,7 @@ import numpy as np
 from ...runtime.seeds import random_stream
 from .centroids import Centroids
 from .one_group import FEWEST_SAMPLES, Verdict, judge_one_group
-from .profiles import centred, standardised
+from .profiles import standardised
 from .shared_axes import SharedAxes, shared_axes
 
 MOST_TESTED = 300
@@ -20,7 +20,7 @@ class Cloud:
 
     @cached_property
     def points(self) -> np.ndarray:
-        return centred(self.profiles)
+        return self.profiles - self.profiles.mean(axis=0)
 
     @cached_property
     def axes(self) -> SharedAxes:

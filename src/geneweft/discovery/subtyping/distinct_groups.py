@@ -36,11 +36,12 @@ def _merged(points: np.ndarray, total: np.ndarray, labels: np.ndarray) -> np.nda
         both = first + second
         hotelling = np.maximum(gaps, 0) * first * second / both / n_samples
         freedom = max(n_samples - len(sizes) - n_axes + 1, 1)
-        # On many axes any few samples lie far apart, and the pieces were chosen among all ways to divide.
+        # With axes to spare, any few samples lie far apart; and the pieces were chosen among many ways.
         p = betainc(freedom / 2, n_axes / 2, 1 / (1 + hotelling))
         ways = np.log(n_samples) - xlogy(first, first / both) - xlogy(second, second / both)
+        by_chance = (p > 0.01 * np.exp(-ways)) & (n_axes >= len(sizes))
         stray = np.minimum(first, second) < np.clip(np.median(sizes), 2, 3)
-        joinable = np.flatnonzero((gaps < _GAP**2) | (p > 0.01 * np.exp(-ways)) | stray)
+        joinable = np.flatnonzero((gaps < _GAP**2) | by_chance | stray)
         if not len(joinable):
             break
         pair = joinable[hotelling[joinable].argmin()]

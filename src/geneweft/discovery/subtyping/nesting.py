@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...runtime.parallel import on_threads
 from ...stats.corrections import benjamini_hochberg
@@ -10,24 +11,39 @@ from .centroids import Centroids
 from .cloud import Cloud
 from .division import Division, divide
 from .groupings import indicators, renumbered, tree_cuts, unit
-from .one_group import Verdict
+from .one_group import FEWEST_SAMPLES, Verdict
 
-_MOST_LEVELS = 3
+MOST_LEVELS = 3
 _FDR = 0.05
 
 
 class Nesting(NamedTuple):
-    """For each level, coarsest first: the labels from 0, and for each sample the p-value of the test for one
-    group in the group above it."""
+    """`levels` and `tests` are levels x samples, coarsest first: each sample's group, from 0, and the p-value
+    of the test for one group in the group above it."""
 
-    levels: list[np.ndarray]
-    tests: list[np.ndarray]
+    levels: np.ndarray
+    tests: np.ndarray
     default: int
     verdict: Verdict
-    division: Division
+    confidence: np.ndarray
+    by_count: pd.DataFrame
 
 
-def nest(profiles: np.ndarray, n_clusters: int | None, n_draws: int, seed: int) -> Nesting:
+def nest(
+    profiles: np.ndarray, unusual: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: int, seed: int
+) -> Nesting:
+    """One odd sample can outweigh the groups among all others, so those join their nearest group last."""
+    if not unusual.any() or (~unusual).sum() < max(FEWEST_SAMPLES, n_clusters or 0):
+        return _nest(profiles, n_clusters, n_levels, n_draws, seed)
+    found = _nest(usual := profiles[~unusual], n_clusters, n_levels, n_draws, seed)
+    nearest = Centroids.of(usual, found.levels[-1]).signature().correlations(profiles[unusual]).argmax(axis=1)
+    like = (~unusual).cumsum() - 1
+    like[unusual] = np.unique(found.levels[-1], return_index=True)[1][nearest]
+    confidence = np.where(unusual, np.nan, found.confidence[like])
+    return found._replace(levels=found.levels[:, like], tests=found.tests[:, like], confidence=confidence)
+
+
+def _nest(profiles: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: int, seed: int) -> Nesting:
     cloud = Cloud(profiles, seed)
     if n_clusters == 1:
         division = Division.whole(len(profiles))
@@ -36,7 +52,7 @@ def nest(profiles: np.ndarray, n_clusters: int | None, n_draws: int, seed: int) 
             cloud, n_draws, n_clusters, lumpy=n_clusters is not None or cloud.verdict.has_groups
         )
     levels, tests, default = [division.labels], [np.full(len(profiles), cloud.verdict.p)], 0
-    if n_clusters is None and division.labels.any():
+    if n_clusters is None and n_levels > 1 and division.labels.any():
         families = (
             _families(profiles, division.labels)
             if division.coarser is None
@@ -46,7 +62,7 @@ def nest(profiles: np.ndarray, n_clusters: int | None, n_draws: int, seed: int) 
             levels, default = [families, *levels], 1
             tests.append(_tested(profiles, families, _is_split(families, division.labels), seed)[families])
         fresh = np.ones(division.labels.max() + 1, dtype=bool)
-        while len(levels) < _MOST_LEVELS:
+        while len(levels) < n_levels:
             p = _tested(profiles, levels[-1], fresh, seed)
             # Within a group, fewer draws do.
             finer = _finer(profiles, levels[-1], benjamini_hochberg(p) <= _FDR, (n_draws + 1) // 2, seed)
@@ -55,7 +71,9 @@ def nest(profiles: np.ndarray, n_clusters: int | None, n_draws: int, seed: int) 
             tests.append(p[levels[-1]])
             fresh = np.bincount(finer, split[levels[-1]]) > 0
             levels.append(finer)
-    return Nesting(levels, tests, default, cloud.verdict, division)
+    return Nesting(
+        np.array(levels), np.array(tests), default, cloud.verdict, division.confidence, division.by_count
+    )
 
 
 def _is_split(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
@@ -81,7 +99,7 @@ def _finer(
 
 
 def _families(profiles: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The groups gathered into fewer, where the silhouette has a peak; else all 0.
+    """The groups gathered into fewer, where the silhouette has a high peak; else all 0.
 
     Among groups that are all equally far apart, it only rises with their number.
     """
@@ -95,7 +113,7 @@ def _families(profiles: np.ndarray, labels: np.ndarray) -> np.ndarray:
     widths = np.array(
         [_silhouette(similarity, indicators(cut) * sizes[:, None], cut[labels]) for cut in cuts]
     )
-    peaks = np.flatnonzero(widths[:-1] > widths[1:])
+    peaks = np.flatnonzero(widths[:-1] > np.maximum(widths[1:], widths[-1] / 2))
     return cuts[peaks[widths[peaks].argmax()]][labels] if len(peaks) else whole
 
 

@@ -13,7 +13,7 @@ _COUNTS = np.array([2, 3, 4, 6, 10, 17, 29, 50])
 _N_BATCHES, _ROTATIONS_PER_BATCH = 4, 50
 _CLOSE_CASES = (1e-4, 0.1)
 # So few samples can hardly reach the stricter level, however clear their groups.
-_FEW_SAMPLES, _LENIENT_LEVEL, _LEVEL = 12, 0.05, 0.02
+_FEW_SAMPLES, _LENIENT_LEVEL, _LEVEL = 12, 0.05, 0.03
 
 
 class Verdict(NamedTuple):
@@ -31,7 +31,7 @@ def judge_one_group(scores: np.ndarray, seed: int) -> Verdict:
 
     Rotating the samples at random keeps the covariance of the genes exactly. It leaves one Gaussian cloud as
     likely as it was, but smears out groups. So k-means must fit the samples better than their rotations, for
-    some k on the first k - 1 axes. The first batch of rotations settles all but close cases.
+    several k, each on the first k - 1 axes. The first batch of rotations settles all but close cases.
     """
     n_samples, n_axes = scores.shape
     level = _LENIENT_LEVEL if n_samples < _FEW_SAMPLES else _LEVEL
@@ -47,8 +47,9 @@ def judge_one_group(scores: np.ndarray, seed: int) -> Verdict:
 
 
 def _significance(misfits: np.ndarray) -> float:
-    """The p-value of the first row, by the k at which it beats the other rows most."""
-    lumpiness = ((misfits.mean(axis=0) - misfits) / (misfits[1:].std(axis=0) + 1e-9)).max(axis=1)
+    """The p-value of the first row, by its lead over the others in standard deviations, over all k."""
+    leads = (misfits.mean(axis=0) - misfits) / (misfits[1:].std(axis=0) + 1e-9)
+    lumpiness = np.linalg.norm(np.maximum(leads, 0), axis=1)
     observed, rotated = lumpiness[0], np.sort(lumpiness[1:])
     if observed <= rotated[-1]:
         return float((lumpiness >= observed).mean())

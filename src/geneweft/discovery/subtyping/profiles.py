@@ -10,8 +10,6 @@ from ...runtime.parallel import on_threads, spans
 _MOST_GENES = 6000
 # With fewer genes, a sample's overall level and spread are signal.
 MANY_GENES = 50
-_FARTHEST = 1.5  # times the median distance: to the nearest sample, and to the centre
-_GENES_FOR_GAPS = 2000
 _CELLS_PER_TILE = 1_000_000
 
 
@@ -54,30 +52,6 @@ def sample_profiles(logs: Expression, genes: np.ndarray, samples: np.ndarray) ->
     if logs.gene_weights is not None:
         profiles *= np.sqrt(logs.gene_weights[genes])
     return profiles
-
-
-def centred(profiles: np.ndarray) -> np.ndarray:
-    """Some samples around their own centre, with lone ones drawn in: a failed array would outweigh all else.
-
-    Far samples with near neighbours stay, lest the tails of a gradient be piled into groups.
-    """
-    points = profiles - profiles.mean(axis=0)
-    if points.shape[1] < MANY_GENES or not (lone := _lone_samples(points)).any():
-        return points
-    points -= points[~lone].mean(axis=0)
-    lengths = np.linalg.norm(points, axis=1)
-    limit = max(_FARTHEST * np.median(lengths), lengths[~lone].max())
-    points *= (limit / np.maximum(lengths, limit))[:, None]
-    return points - points.mean(axis=0)
-
-
-def _lone_samples(points: np.ndarray) -> np.ndarray:
-    points = np.ascontiguousarray(points[:, :: 1 + points.shape[1] // _GENES_FOR_GAPS])
-    squares = np.vecdot(points, points)
-    gaps = squares[:, None] + squares - 2 * points @ points.T
-    np.fill_diagonal(gaps, np.inf)
-    gaps = gaps.min(axis=1)
-    return (gaps > _FARTHEST**2 * np.median(gaps)) & (np.median(gaps) > 1e-5 * squares.max())
 
 
 def standardised(points: np.ndarray, power: float = 1) -> np.ndarray:

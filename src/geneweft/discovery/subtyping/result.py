@@ -76,7 +76,8 @@ class Subtypes(Partition):
         return {}
 
     def methods_text(self) -> str:
-        return wording.methods(self.n_clusters, self.parameters, bool(self.count_reason))
+        has_finer_levels = f"level_{self.parameters.get('default_level', 1) + 1}" in self.details
+        return wording.methods(self.n_clusters, self.parameters, bool(self.count_reason), has_finer_levels)
 
     def references(self) -> tuple[str, ...]:
         return wording.REFERENCES if self.n_clusters > 1 else ()

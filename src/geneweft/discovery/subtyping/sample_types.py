@@ -19,7 +19,7 @@ from .associations import associate, related_columns
 from .markers import leading_genes, marker_genes
 from .model import fit_model
 from .naming import followed_levels, marker_names
-from .nesting import Nesting, nest
+from .nesting import MOST_LEVELS, Nesting, nest
 from .profiles import sample_profiles, working_genes
 from .result import Subtypes
 
@@ -31,6 +31,7 @@ def subtypes(
     data: Data | Study,
     *,
     n_clusters: int | None = None,
+    n_levels: int = 3,
     n_markers: int = 25,
     n_draws: int = 18,
     seed: int = 0,
@@ -47,6 +48,8 @@ def subtypes(
     ----------
     n_clusters
         The number of groups, if it is known. There is then one level, and the test is reported but not obeyed.
+    n_levels
+        The most nested levels, from 1 to 3.
     n_markers
         The most marker genes listed for each group.
     n_draws
@@ -57,8 +60,8 @@ def subtypes(
     Notes
     -----
     A missing value counts as the gene's mean, and samples that failed get the label 0. It takes four samples to
-    find groups. Of more than 300, up to 450 are grouped and the others join them, without a confidence, so that
-    time and memory are linear in the size of the matrix.
+    find groups. Unusual samples join the nearest group afterwards, without a confidence. So do all but 450 or
+    fewer in a large cohort, so that time and memory are linear in the size of the matrix.
 
     Examples
     --------
@@ -72,6 +75,7 @@ def subtypes(
     """
     check_count("n_markers", n_markers, least=0)
     check_count("n_draws", n_draws)
+    check_count("n_levels", n_levels, most=MOST_LEVELS)
     study = study_of(data, duplicates="keep")
     logs, design = study.adjusted, study.design
     if n_clusters is not None:
@@ -80,7 +84,7 @@ def subtypes(
         raise GeneweftError("No gene is left to group the samples by: all are flat, or have a weight of 0.")
     order = id_order(logs.samples, logs.values.T)
     profiles, back = sample_profiles(logs, genes, order), np.argsort(order)
-    nesting = nest(profiles, n_clusters, n_draws, seed)
+    nesting = nest(profiles, np.isin(order, study.unusual), n_clusters, n_levels, n_draws, seed)
     numbered = np.array([numbered_by_size(level) for level in nesting.levels])
     labels, has_groups = numbered[nesting.default, back], bool(nesting.levels[0].any())
 
@@ -96,9 +100,7 @@ def subtypes(
         else leading_genes(logs, genes, model.level(level), _MARKERS_FOR_NAMES)
         for level in range(len(numbered))
     ]
-    levels = _level_table(
-        numbered[:, back], np.array(nesting.tests)[:, back], nesting.default, leading, telling
-    )
+    levels = _level_table(numbered[:, back], nesting.tests[:, back], nesting.default, leading, telling)
     notes = wording.findings(labels, nesting.verdict, levels, associations, design, n_clusters is not None)
     for sentence in notes:
         note(sentence)
@@ -107,7 +109,7 @@ def subtypes(
     if isinstance(data, Study):
         everyone = Placement(logs.samples, np.arange(len(labels)), logs.dropped_samples.iloc[:0])
     details = {
-        "confidence": everyone.spread(nesting.division.confidence[back], np.nan),
+        "confidence": everyone.spread(nesting.confidence[back], np.nan),
         "reason": everyone.reasons(np.full(len(labels), "")),
     } | {f"level_{number}": everyone.spread(level[back], 0) for number, level in enumerate(numbered, 1)}
     chosen = levels[levels["default"]]
@@ -133,7 +135,7 @@ def _evidence(nesting: Nesting) -> dict[str, object]:
         "genes_correlate": nesting.verdict.genes_correlate,
         "p_one_group": nesting.verdict.p,
         "level": nesting.verdict.level,
-        "by_count": nesting.division.by_count.to_dict("records"),
+        "by_count": nesting.by_count.to_dict("records"),
     }
 
 

@@ -82,7 +82,7 @@ def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) 
     return f"Found no groups of samples ({test} with the same correlation between genes)."
 
 
-def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool) -> str:
+def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool, has_finer_levels: bool) -> str:
     text = (
         "Whether the samples form groups was tested by the fit of k-means on their principal axes, against "
         "random rotations that keep the correlation between genes."
@@ -98,6 +98,6 @@ def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool) -> str:
         )
     else:
         text += f" The {n_clusters} groups stand far apart under a Gaussian mixture with a shared covariance."
-    if not asked:
+    if has_finer_levels:
         text += " Groups that failed the same test within them (FDR 0.05) were divided again, for the finer levels."
     return text + " Markers were ranked by a moderated t statistic (Smyth 2004)."
