@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import geneweft as gw
+from geneweft.model.study import Study
 
 from ..job import DATA
 from .scoring import scorer, table
@@ -23,7 +24,7 @@ OTHERS = {
 WEIGHTS = (0, 0.25, 0.5, 1, 2, 4)  # of modularity beside likelihood, in choosing the number of groups
 
 
-def with_classes(name: str, column: str = "") -> tuple[gw.Study, pd.Series]:
+def with_classes(name: str, column: str = "") -> tuple[Study, pd.Series]:
     """The method never sees the sheet."""
     if not column:
         data, classes = table("samples", f"{name}.tsv.gz"), table("samples", f"{name}.classes.tsv")["class"]
@@ -36,7 +37,7 @@ def with_classes(name: str, column: str = "") -> tuple[gw.Study, pd.Series]:
 
 
 @cache
-def judged(name: str, column: str, seed: int) -> tuple[gw.Study, pd.Series, gw.Subtypes]:
+def judged(name: str, column: str, seed: int) -> tuple[Study, pd.Series, gw.Subtypes]:
     study, classes = with_classes(name, column)
     return study, classes, gw.subtypes(study, n_markers=0, seed=seed)
 
@@ -75,7 +76,7 @@ def other_scores(seed: int) -> pd.DataFrame:
     return level_scores(OTHERS, pd.Series(peer, name="kmeans_silhouette").to_frame(), seed)
 
 
-def by_silhouette(study: gw.Study, classes: pd.Series) -> float:
+def by_silhouette(study: Study, classes: pd.Series) -> float:
     """The score of scikit-learn's k-means on the 2,000 most variable genes, with k up to 10."""
     from sklearn.cluster import KMeans
     from sklearn.metrics import pairwise_distances, silhouette_score
