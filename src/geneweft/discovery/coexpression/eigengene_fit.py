@@ -72,12 +72,13 @@ class Eigengenes(Section):
         return np.lexsort([np.asarray(key, dtype=None if i else str) for i, key in enumerate(keys)])
 
     def hubs(self, count: int = 5) -> dict[int, str]:
-        """The names of each cluster's members with the highest kME."""
+        """The names of each cluster's members with the highest kME; those with a symbol first."""
         names: dict[int, list[str]] = {}
         best = self.genes.iloc[self.hub_order].drop_duplicates(["cluster", "name"])
+        best = best.iloc[np.argsort(best["name"] == best.index.astype(str), kind="stable")]
         for cluster, name in best.groupby("cluster").head(count)[["cluster", "name"]].to_numpy().tolist():
             names.setdefault(cluster, []).append(name)
-        return {cluster: ", ".join(own) for cluster, own in names.items()}
+        return {cluster: ", ".join(own) for cluster, own in sorted(names.items())}
 
     @cached_property
     def titles(self) -> dict[int, str]:

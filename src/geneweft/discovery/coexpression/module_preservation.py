@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from ...distance.transforms import unit_rows
 from ...model.alignment import align_genes, gene_names_of
 from ...model.charts import Chart, Layer, Panel
 from ...model.expression import Data, Expression
@@ -17,15 +16,16 @@ from ...model.section import Section
 from ...model.study import Study
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count, counted, some_of
-from ...runtime.parallel import run_tasks
+from ...runtime.parallel import on_threads, run_tasks, spans
 from ...runtime.seeds import random_stream
-from .eigengene_fit import FEWEST_OF_A_MODULE, fewest_shared, logs_of
+from .eigengene_fit import FEWEST_OF_A_MODULE, correlations, fewest_shared, logs_of
 from .preservation_statistics import CONNECTIVITY, DENSITY, statistics
 
 FEWEST_SAMPLES = 8
 STRONG, WEAK, ABSENT, UNTESTED = "preserved", "weakly preserved", "not preserved", "too few genes"
 _STRONG_Z, _WEAK_Z, _CHANCE = 10.0, 2.0, 0.01
 _MOST_IN_MODULE, _MOST_IN_POOL = 1000, 4000
+_BAND = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,7 +145,7 @@ def preservation(
 
     Notes
     -----
-    Missing values count as the gene's mean. A random 1,000 genes stand for a larger module.
+    Two genes are compared over the samples that both have. A random 1,000 genes stand for a larger module.
 
     References
     ----------
@@ -195,8 +195,14 @@ def preservation(
 
 
 def _correlations(logs: Expression, rows: np.ndarray) -> np.ndarray:
-    shapes = np.nan_to_num(unit_rows(logs.values[rows]), copy=False).astype(np.float32)
-    return shapes @ shapes.T
+    values, matrix = logs.values[rows], np.empty((len(rows), len(rows)), dtype=np.float32)
+
+    def fill(band: slice) -> None:
+        matrix[band, : band.stop] = np.nan_to_num(correlations(values[band], values[: band.stop]), copy=False)
+        matrix[: band.start, band] = matrix[band, : band.start].T
+
+    on_threads(fill, spans(len(rows), _BAND))
+    return matrix
 
 
 def _against_chance(

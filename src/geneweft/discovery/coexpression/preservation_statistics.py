@@ -6,7 +6,9 @@ from ...runtime.compilation import complete_kernel
 
 DENSITY = ("mean_correlation", "mean_adjacency", "explained", "mean_kme")
 CONNECTIVITY = ("cor_kim", "cor_kme", "cor_cor")
-_MOST_STEPS, _TOLERANCE = 60, 1e-5
+_MOST_STEPS = 500
+# Of the first component. Random sets give only a mean and a spread, for which a rough one does.
+_EXACT, _ROUGH = 1e-11, 1e-4
 
 
 def statistics(reference: np.ndarray, correlations: np.ndarray, row_sets: np.ndarray) -> np.ndarray:
@@ -15,14 +17,15 @@ def statistics(reference: np.ndarray, correlations: np.ndarray, row_sets: np.nda
     off = reference[~np.eye(size, dtype=bool)].astype(np.float64)
     weights = np.array([np.sign(reference), reference - off.mean()], dtype=np.float32)
     weights[:, np.arange(size), np.arange(size)] = 0
-    block = np.empty((size, size), dtype=np.float32)
+    block, spare = np.empty((size, size), dtype=np.float32), np.empty(size, dtype=np.float32)
 
     def measured(matrix: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, ...]:
         sums = np.zeros((len(sets), 4))
         connectivity, kme = np.zeros((2, len(sets), size), dtype=np.float32)
         for place, rows in enumerate(sets):
             _gather(matrix, rows, weights, block, sums[place], connectivity[place])
-            _leading_loadings(block, connectivity[place].argmax(), kme[place], np.empty(size, np.float32))
+            kme[place, connectivity[place].argmax()] = 1
+            _leading_loadings(block, kme[place], spare, _ROUGH if len(sets) > 1 else _EXACT)
         return sums / len(off), connectivity.astype(np.float64), kme.astype(np.float64)
 
     _, own_connectivity, own_kme = measured(reference, np.arange(size)[None])
@@ -78,10 +81,9 @@ def _gather(
 
 
 @complete_kernel
-def _leading_loadings(block: np.ndarray, hub: int, axis: np.ndarray, stretched: np.ndarray) -> None:
-    """Each gene's correlation with the first component, by power iteration from the hub."""
+def _leading_loadings(block: np.ndarray, axis: np.ndarray, stretched: np.ndarray, tolerance: float) -> None:
+    """Turn `axis` into each gene's correlation with the first component, by power iteration."""
     size, length = len(axis), 1.0
-    axis[hub] = 1
     for _ in range(_MOST_STEPS):
         squares = 0.0
         for i in range(size):
@@ -94,7 +96,7 @@ def _leading_loadings(block: np.ndarray, hub: int, axis: np.ndarray, stretched: 
         for i in range(size):
             change += (stretched[i] / length - axis[i]) ** 2
             axis[i] = stretched[i] / length
-        if change < _TOLERANCE:
+        if change < tolerance:
             break
     for i in range(size):
         axis[i] *= np.sqrt(length)

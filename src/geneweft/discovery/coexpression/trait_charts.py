@@ -50,9 +50,7 @@ def against_traits(
 ) -> Chart:
     by_name = {column.name: column for column in columns}
     panels = tuple(
-        _panel(
-            values.loc[cluster], by_name[name], f"Module {titles[cluster]}\nstrength {r:.2f}, FDR {fdr:.1g}"
-        )
+        _panel(values.loc[cluster], by_name[name], f"Module {titles[cluster]}\nr = {r:.2f}, FDR {fdr:.1g}")
         for cluster, name, r, fdr in rows[["cluster", "column", "strength", "fdr"]].itertuples(index=False)
     )
     caption = "A point for each sample, with the least-squares line or each level's mean."
