@@ -44,8 +44,8 @@ class Projection(Section, HasResults):
         Whether each module holds together there, and what it goes with.
     subtypes
         The subtype of each new sample.
-    checks
-        What was found about the new samples and their batches.
+    further
+        The modules' hazard ratios, and the checks of the new samples and their batches.
     """
 
     kind: ClassVar[str] = "projection"
@@ -57,19 +57,20 @@ class Projection(Section, HasResults):
     traits: ModuleTraits | None = None
     subtypes: Partition | None = None
     survival: Section | None = None
-    checks: tuple[Section, ...] = ()
+    further: tuple[Section, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
     def results(self) -> Sequence[Section]:
-        parts = (self.preservation, self.traits, self.subtypes, self.survival, self.eigengenes, *self.checks)
+        parts = (self.preservation, self.traits, self.subtypes, self.survival, self.eigengenes, *self.further)
         return [part for part in parts if part is not None]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {stem: table for part in self.results for stem, table in part.tables().items()}
 
     def findings(self) -> tuple[str, ...]:
-        return (*(first for part in self.results for first in part.findings()[:1]), *self.notes)
+        found = [part.findings()[: 4 if part is self.traits else 1] for part in self.results]
+        return (*(sentence for own in found for sentence in own), *self.notes)
 
     def highlights(self) -> Mapping[int, str]:
         return next((part.highlights() for part in (self.traits, self.preservation) if part), {})
@@ -97,11 +98,11 @@ def project(
     seed: int = 0,
     **options: Any,
 ) -> Projection:
-    """Score stored modules in new samples, test whether they are preserved, and assign the samples to subtypes.
+    """Score stored modules in new samples, test whether they are preserved, and give each sample a subtype.
 
-    The new data may be of another platform: genes are matched by identifier, symbol or Entrez id, and too few
-    are refused. With a sample sheet, the modules are tested against its traits and survival. A single sample
-    is scored too, but preservation takes eight.
+    The new data may be of another platform: genes are matched by identifier, symbol or Entrez id, and too
+    few are refused. With a sample sheet, the modules are tested against its traits and survival. A single
+    sample is scored too, but preservation takes eight.
 
     Parameters
     ----------
@@ -119,9 +120,10 @@ def project(
     >>> import geneweft as gw
     >>> gw.project("females", gw.read("males.tsv", samples="mice.tsv")).save("males")  # doctest: +SKIP
     """
-    old, modules, groups = _stored(load(result) if isinstance(result, str | os.PathLike) else result)
+    result = load(result) if isinstance(result, str | os.PathLike) else result
+    old, modules, groups = _stored(result)
     study = _study(data, options)
-    found, notes = Projection(checks=study.checks), []
+    found, notes = Projection(), []
     if modules is not None:
         try:
             found, notes = _with_modules(found, old, modules, study, n_permutations, seed)
@@ -139,8 +141,12 @@ def project(
             warn(sentence := f"No subtype was assigned. {error}")
             notes.append(sentence)
     scores = None if found.eigengenes is None else found.eigengenes.values
-    with muted():
-        return replace(found, survival=survival_of(study.design, found.subtypes, scores), notes=tuple(notes))
+    survival = survival_of(study.design, found.subtypes, scores)
+    hazards = survival.with_modules(modules)[1:] if survival and modules else ()
+    before = next((part for part in getattr(result, "results", ()) if isinstance(part, ModuleTraits)), None)
+    if before and found.traits:
+        found = replace(found, traits=found.traits.beside(before, found.preservation))
+    return replace(found, survival=survival, further=(*hazards, *study.checks), notes=tuple(notes))
 
 
 def _stored(result: Any) -> tuple[Expression | None, Partition | None, Subtypes | None]:

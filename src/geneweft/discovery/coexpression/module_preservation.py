@@ -54,6 +54,13 @@ class Preservation(Section):
         """The modules that are preserved, if only weakly."""
         return tuple(self.table.loc[self.table["verdict"].isin([STRONG, WEAK]), "cluster"].tolist())
 
+    @property
+    def verdicts(self) -> dict[int, str]:
+        """Each tested module's verdict with its Zsummary, from the highest down."""
+        tested = self.table.dropna(subset="z_summary").sort_values("z_summary", ascending=False)
+        rows = tested[["cluster", "verdict", "z_summary"]].itertuples(index=False)
+        return {cluster: f"{verdict} (Zsummary {z:.1f})" for cluster, verdict, z in rows}
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"preservation": self.table}
 
@@ -75,11 +82,12 @@ class Preservation(Section):
         )
 
     def highlights(self) -> Mapping[int, str]:
-        found = self.table[self.table["cluster"].isin(self.preserved)].sort_values(
-            "z_summary", ascending=False
-        )
-        rows = found[["cluster", "verdict", "z_summary"]].itertuples(index=False)
-        return {cluster: f"{verdict} in the new data (Zsummary {z:.0f})" for cluster, verdict, z in rows}
+        preserved = self.preserved
+        return {
+            cluster: f"{verdict} in the new data"
+            for cluster, verdict in self.verdicts.items()
+            if cluster in preserved
+        }
 
     def methods_text(self) -> str:
         return (

@@ -1,7 +1,7 @@
 """What each module goes with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +18,7 @@ from ...runtime.errors import GeneweftError, counted, some_of
 from ...stats.corrections import benjamini_hochberg
 from ..samples.intake import study_of
 from .eigengene_fit import Eigengenes, eigengenes, fit_eigengenes
+from .module_preservation import Preservation
 from .modules import STABLE
 from .trait_charts import against_traits, trait_map
 from .trait_tests import columns_to_test, trait_table
@@ -43,6 +44,8 @@ class ModuleTraits(Section):
         What each module is called: its name, or its number and hubs.
     trusted
         The modules that are stable, or preserved; these lead the findings.
+    repeated
+        In new samples: what became of the findings in the old ones, whose strength is the column `before`.
     """
 
     kind: ClassVar[str] = "module_traits"
@@ -54,6 +57,7 @@ class ModuleTraits(Section):
     columns: tuple[Column, ...]
     titles: Mapping[int, str] = field(default_factory=dict)
     trusted: tuple[int, ...] = ()
+    repeated: tuple[str, ...] = ()
 
     @property
     def leading(self) -> pd.DataFrame:
@@ -68,6 +72,29 @@ class ModuleTraits(Section):
         return {"module_traits": self.table} | patterns
 
     def findings(self) -> tuple[str, ...]:
+        return self.repeated + self._own_findings()
+
+    def beside(self, before: "ModuleTraits", kept: Preservation | None) -> "ModuleTraits":
+        """With the strengths of an earlier cohort, and whether its findings come back here."""
+        keys = ["cluster", "column"]
+        table = self.table.merge(before.table[keys].assign(before=before.table["strength"]), "left", keys)
+        again = before._varied().merge(self.table, on=keys, suffixes=("", "_new"))
+        if again.empty:
+            return replace(self, table=table)
+        again["holds"] = (again["finding"] == again["finding_new"]) & (
+            benjamini_hochberg(again["p_new"]) <= MAX_FDR
+        )
+        verdicts = {} if kept is None else kept.verdicts
+        sentences = [
+            f"Module {self.titles[row.cluster]} {row.finding} in the old samples (r = {row.strength:.2f}), "
+            f"{'and here too' if row.holds else 'but not clearly here'} (r = {row.strength_new:.2f})"
+            + (f"; it is {verdicts[row.cluster]}." if row.cluster in verdicts else ".")
+            for row in again.head(3).itertuples()
+        ]
+        count = f"Of {counted(len(again), 'module')} that went with a trait in the old samples, {again['holds'].sum():,}"
+        return replace(self, table=table, repeated=(f"{count} do so here too (FDR {MAX_FDR:g}).", *sentences))
+
+    def _own_findings(self) -> tuple[str, ...]:
         if (leading := self.leading).empty:
             names = some_of(column.name for column in self.columns)
             return (f"No module goes with {names} more than chance would have it (FDR {MAX_FDR:g}).",)
