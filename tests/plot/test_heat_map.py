@@ -17,7 +17,7 @@ from geneweft.view.arrangement import arrangements
 from geneweft.view.colours import as_rgb, cluster_colour
 from geneweft.view.profiles import profile_of
 from geneweft.view.scene import scene_of
-from tests.view.planted import AWKWARD, awkward, chain, planted, tree_of
+from tests.view.planted import AWKWARD, awkward, chain, planted, time_course, tree_of
 
 
 def drawn(figure):
@@ -199,6 +199,9 @@ def test_the_paper_figure_has_the_profiles_and_terms_of_its_clusters():
         (heatmap, {"limits": (2, -2)}, "a low and a high value"),
         (heatmap, {"gene_order": "tree"}, "one of auto, input for these data"),
         (heatmap, {"size": (800, 600)}, "inches"),
+        (heatmap, {"tracks": ["dose"]}, "no track dose"),
+        (heatmap, {"means": True}, "no replicates"),
+        (heatmap, {"genes": "clustered"}, "No gene is in a cluster"),
         (overview, {}, "needs gene clusters"),
         (overview, {"gene_clusters": [1, 1, 2], "only": [3]}, "no cluster 3"),
     ],
@@ -206,3 +209,27 @@ def test_the_paper_figure_has_the_profiles_and_terms_of_its_clusters():
 def test_bad_options_are_explained(draw, options, message):
     with pytest.raises(GeneweftError, match=message):
         draw(np.eye(3), **options)
+
+
+def test_the_map_of_an_experiment_has_its_responding_genes_in_the_designs_order():
+    result = time_course()
+    sheet, logs = result.data.sample_info.astype(str), result.data.to_frame()
+    genes = (
+        result.gene_clusters.to_frame()
+        .query("cluster > 0")
+        .sort_values(["cluster", "strength"], ascending=[True, False])
+    )
+    centred = logs.sub(logs.mean(axis=1), axis=0).loc[genes["id"]]
+    conditions = [(strain, minute) for strain in ("wt", "mutant") for minute in ("0", "30", "120")]
+    means = centred.T.groupby([sheet["strain"], sheet["minute"]]).mean().loc[conditions].T
+    assert np.allclose(cells_of(heatmap(result, means=True)), means)
+    assert np.allclose(cells_of(heatmap(result)).reshape(len(genes), 6, 3).mean(axis=2), means)
+    assert len(cells_of(heatmap(result, genes="all", gene_order="input"))) == len(logs)
+    assert {"minute", "strain"} & svg_texts(heatmap(result, tracks=["minute"])) == {"minute"}
+
+    words = " ".join(text.get_text() for text in overview(result).texts)
+    assert all(phrase in words for phrase in (result.summary[0], *result.gene_clusters.names.values()))
+    scene = scene_of(result)
+    line = profile_of(scene, scene.genes.cards[0], scene.samples.arrangements["design"]).layers[1].data
+    assert list(zip(line["group"], line["x"].astype(int).astype(str), strict=True)) == conditions
+    assert np.allclose(line["y"], means[(genes["cluster"] == 1).to_numpy()].mean())

@@ -50,7 +50,7 @@ def test_the_first_screen_has_the_answer_the_checks_and_each_pattern(visit, expe
         expect(card.locator(".x-ticks text")).to_have_text(["0", "30", "120"])
         strongest = genes[genes["cluster"] == number].nlargest(6, "strength")["symbol"]
         assert card.locator(".chip").all_text_contents() == strongest.tolist()
-    expect(page.locator(".methods p")).to_have_text(result.methods)
+    assert " ".join(page.locator(".methods p").all_text_contents()) == result.methods
     assert page.locator(".methods li").all_text_contents() == list(result.references)
 
 

@@ -1,11 +1,13 @@
 """Findings with known structure, for the tests of the figures and the report."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import linkage
 
+import geneweft as gw
 from geneweft.clustering.reduction.sample_map import SampleMap
 from geneweft.model.expression import Expression
 from geneweft.model.motif import Motif
@@ -128,3 +130,20 @@ def awkward():
         account=tuple(AWKWARD),
         steps=" ".join(AWKWARD),
     )
+
+
+@cache
+def time_course():
+    """The run of a time course in two strains, in which 60 genes peak at 30 min and 60 fall."""
+    random = np.random.default_rng(0)
+    sheet = pd.MultiIndex.from_product(
+        [["wt", "mutant"], [0, 30, 120], range(3)], names=["strain", "minute", "n"]
+    )
+    sheet = sheet.to_frame(index=False).sample(frac=1, random_state=0).drop(columns="n")
+    sheet.index = [f"GSM{number}" for number in random.choice(9000, len(sheet), replace=False) + 1000]
+    logs = random.normal(9, 1, (600, 1)) + random.normal(0, 0.1, (600, len(sheet)))
+    logs[:60] += random.uniform(1.5, 3, (60, 1)) * (sheet["minute"] == 30).to_numpy()
+    logs[60:120] -= random.uniform(1.5, 3, (60, 1)) * (sheet["minute"] == 120).to_numpy()
+    genes = pd.Index([f"ENSG{row:011}" for row in range(600)])
+    about = pd.DataFrame({"symbol": [f"SYM{row}" for row in range(600)]})
+    return gw.run(gw.Expression(random.poisson(2**logs), genes, sheet.index, about, sheet))

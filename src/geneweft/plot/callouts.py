@@ -133,12 +133,9 @@ def _cluster_callouts(panel: HeatPanel, cards: list[ClusterCard], room: float) -
     labelled = label_size(panel.cells.height / len(panel.rows.order))
     full = []
     for card in cards:
-        phrases = [
-            *filter(None, [card.name]),
-            *card.cautions,
-            *card.highlights[:1],
-            *(term["name"] for term in card.terms),
-        ]
+        gist = [phrase.partition(" (")[0] for phrase in (*card.cautions, *card.highlights[:1])]
+        names = [term["name"] for term in card.terms]
+        phrases = [*filter(None, [card.name]), *names[:1], *gist, *names[1:]]
         terms = [on_two_lines(phrase, room, _SMALL_TYPE) for phrase in phrases[1:3]]
         facts = [
             counted(card.size, scene.genes.noun),

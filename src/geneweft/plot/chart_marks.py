@@ -46,7 +46,7 @@ class Plane:
             codes, names = groups_of(layer)
             # The largest group lies beneath the others.
             for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
-                colour = colours.get(names[code], FAINT if layer.faint else INK)
+                colour = colours.get(names[code], FAINT if layer.faint or layer.mark == "bars" else INK)
                 self._marks(layer, layer.data[codes == code], colour)
 
     def label(self, layer: Layer) -> None:
@@ -105,8 +105,8 @@ class Plane:
         lines = label.split("\n")
         width, height = np.abs(self.pitch) * 0.9
         size = min(_LABEL_TYPE, width / max(text_width(line, 1) for line in lines), 64 * height / len(lines))
-        if size >= 4:
-            self.sheet.text(*place, label, size, ink, ha="center", va="center", zorder=4)
+        label, size = (label, size) if size >= 4 else ("•", 5)
+        self.sheet.text(place[0], place[1], label, size, ink, ha="center", va="center", zorder=4)
 
     def _beside(self, place: np.ndarray, label: str) -> None:
         """On the first side of the place where it covers no other label."""

@@ -4,7 +4,7 @@ from ..runtime.errors import counted
 from ..view.chart_colours import group_colours
 from ..view.colours import cluster_colour
 from ..view.scene import Scene
-from ..view.story import answering_axes, story_of
+from ..view.story import answering_axes, leading_charts, story_of_scene
 from .callouts import gene_examples
 from .canvas import FAINT
 from .chart_figures import ChartDrawing
@@ -20,7 +20,7 @@ class Headline:
     """The summary's first sentences, measured for a figure's width. Plain data have none."""
 
     def __init__(self, scene: Scene, width: float) -> None:
-        story = story_of(scene.findings.summary, scene.findings.results) if scene.kind else []
+        story = story_of_scene(scene) if scene.kind else []
         self.lines = [
             (line, size, weight)
             for place, (sentence, _) in enumerate(story[: 1 + _MOST_POINTS])
@@ -36,11 +36,13 @@ class Headline:
 
 
 class Strip:
-    """Side by side: the subtypes, if they are part of the answer, and the charts that show a main finding."""
+    """Side by side: the subtypes, if they lead the answer, and the charts that show a main finding."""
 
     def __init__(self, scene: Scene, width: float) -> None:
-        self.scene, self.has_groups = scene, "samples" in answering_axes(scene)
-        charts = [chart for result in scene.findings.results for chart in result.charts() if chart.leads]
+        self.scene, self.has_groups = scene, answering_axes(scene)[:1] == ["samples"]
+        charts = [
+            chart for _, chart in sorted(leading_charts(scene), key=lambda pair: pair[0].axis == "genes")
+        ]
         charts = charts[:_MOST_CHARTS] if scene.kind else []
         self.width = (width - 2 * MARGIN + _GAP) / max(1, len(charts) + self.has_groups) - _GAP
         self.drawings = [ChartDrawing(one, group_colours(one, scene.keys), self.width, 2.0) for one in charts]

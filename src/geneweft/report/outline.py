@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..model.section import Section
@@ -55,10 +56,9 @@ def findings_part(
     lines = []
     for sentence, result in story[1:]:
         part = None if result is None else places.get(result)
-        lines += [
-            tag("dt", "Also" if part is None else tag("a", part.title, href=f"#{part.id}")),
-            tag("dd", sentence),
-        ]
+        name = result.heading if result is not None and result.heading else "Also"
+        term = tag("dt", name if part is None else tag("a", part.title, href=f"#{part.id}"))
+        lines += [term] * (term not in lines) + [tag("dd", sentence)]
     children += [tag("dl", *lines, class_="summary")] * bool(lines)
     if notes:
         summary = tag("summary", f"How the data were read and prepared ({counted(len(notes), 'note')})")
@@ -75,11 +75,16 @@ def result_part(name: str, title: str, findings: Sequence[str]) -> Part:
     return Part(name, title, [tag("h2", title), _listed(first, class_="found"), *[more] * bool(rest)])
 
 
-def methods_part(methods: str, references: Sequence[str], command: str) -> Part | None:
+def methods_part(
+    methods: str, results: Sequence[Section], references: Sequence[str], command: str
+) -> Part | None:
+    """A new paragraph begins with each result's own sentences."""
     if not methods and not command:
         return None
     cited = [tag("h3", "References"), _listed(references)] * bool(references)
-    text = tag("div", tag("p", methods), *cited, class_="methods", data_copy="Copy the methods")
+    starts = sorted({0, *(max(0, methods.find(result.methods_text())) for result in results)})
+    paragraphs = [tag("p", methods[start:end].strip()) for start, end in pairwise([*starts, len(methods)])]
+    text = tag("div", *paragraphs, *cited, class_="methods", data_copy="Copy the methods")
     repeat = [tag("h3", "To repeat this analysis"), tag("pre", command, data_copy="Copy the command")]
     return Part(
         "methods", "Methods", [tag("h2", "Methods"), *[text] * bool(methods), *repeat * bool(command)]

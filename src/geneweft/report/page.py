@@ -18,7 +18,7 @@ from ..view.colours import RAMPS, Palette
 from ..view.findings import Findings
 from ..view.scene import Scene, as_scene
 from ..view.shading import Show
-from ..view.story import answering_axes, story_of
+from ..view.story import answering_axes, story_of, story_of_scene
 from .charts import chart_content
 from .content import content_of, empty_content, samples_to_keep
 from .outline import Part, cards_heading, findings_part, methods_part, result_part, study_panel, tag
@@ -58,7 +58,9 @@ def render_sections(sections: Sequence[Section], title: str, command: str = "") 
         *places.values(),
         _TABLES if content["tables"] else None,
     ]
-    return _page(title, [*parts, methods_part(methods, references, command)], None, content, [], "report")
+    return _page(
+        title, [*parts, methods_part(methods, sections, references, command)], None, content, [], "report"
+    )
 
 
 def notebook_html(findings: Findings, *, height: int = 820) -> str:
@@ -86,13 +88,13 @@ def _scene_page(scene: Scene, palette: Palette, most_bytes: int, setting: str) -
             links[clusters] = cards[name]
     notes = [note for note in findings.data.notes if note not in findings.summary]
     parts = [
-        findings_part(findings.title, story_of(findings.summary, findings.results), links, notes),
+        findings_part(findings.title, story_of_scene(scene), links, notes),
         *answers,
         Part("heat-map", "Heat map"),
         *(part for part in cards.values() if part not in answers),
         *places.values(),
         _TABLES if content["tables"] else None,
-        methods_part(findings.methods, findings.references, findings.command),
+        methods_part(findings.methods, findings.results, findings.references, findings.command),
     ]
     return _page(findings.title, parts, scene, content, tiles, setting)
 
@@ -105,7 +107,9 @@ def _result_parts(
     partitions = () if scene is None else (scene.findings.gene_clusters, scene.findings.sample_clusters)
     parts, described = {}, []
     for number, result in enumerate(results, 1):
-        charts = [chart_content(chart, keys) for chart in result.charts() if chart.panels]
+        charts = [
+            chart_content(one, keys) for one in (result.charts() if scene is None else scene.charts[result])
+        ]
         findings = result.findings()[result in partitions :]
         has_pca = result.kind == "sample_pca" and scene is not None and len(scene.findings.pca_variance) > 1
         if charts or findings or has_pca:

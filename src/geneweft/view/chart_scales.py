@@ -35,7 +35,7 @@ def round_ticks(low: float, high: float) -> list[tuple[float, str]]:
     step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= _MOST_STEPS)
     ticks = np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    form = f",.{decimals}f" if decimals < 5 and step < 1e6 else ".4g"
+    form = f",.{decimals}f" if decimals < 5 and step < 1e6 else ".10g"
     return [(tick, f"{tick:{form}}".replace("-", "−")) for tick in ticks.tolist()]
 
 

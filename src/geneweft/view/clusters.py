@@ -15,7 +15,7 @@ from .findings import Findings
 
 _MOST_TERMS = 5
 _MOST_GENES = 6
-_SIGNIFICANT = 0.05
+_SIGNIFICANT, _STABLE = 0.05, 0.5
 # The column of a partition's details that ranks its genes, and what the first are called.
 _GENE_RANKINGS = {"strength": "Strongest", "membership": "Most central"}
 
@@ -115,14 +115,14 @@ def sample_cards(findings: Findings) -> list[ClusterCard]:
 
 def most_notable_first(cards: list[ClusterCard]) -> list[ClusterCard]:
     """Clusters that go with something lead, then those with a best term of their own, and then those with a
-    motif or `_prominence`. Any that come with a caution are last."""
-    with_terms = sorted((card for card in cards if card.terms), key=lambda card: card.terms[0]["p"])
+    motif or `_prominence`. Unstable ones come later, and any with a caution last."""
+    with_terms = sorted((card for card in cards if card.terms), key=_evidence)
     leaders: dict[str, ClusterCard] = {}
     for card in with_terms:
         leaders.setdefault(card.terms[0]["name"], card)
     rest = sorted(cards, key=lambda card: (not card.motifs, -_prominence(card)))
     ranked = {card.number: card for card in [*leaders.values(), *with_terms, *rest]}.values()
-    return sorted(ranked, key=lambda card: (bool(card.cautions), card.precedence))
+    return sorted(ranked, key=lambda card: (bool(card.cautions), card.precedence, _stability(card) < _STABLE))
 
 
 def chosen_clusters(only: Sequence[int], numbers: list[int], most: int) -> list[int]:
@@ -160,9 +160,17 @@ def _shared_parts(findings: Findings, clusters: Partition, axis: Axis) -> dict[i
     }
 
 
+def _stability(card: ClusterCard) -> float:
+    return card.score[1] if card.score else 1
+
+
+def _evidence(card: ClusterCard) -> float:
+    return card.terms[0]["p"] * (card.motifs[0]["p_corrected"] if card.motifs else 1)
+
+
 def _prominence(card: ClusterCard) -> float:
     """Size counts least, as the largest clusters are often those of genes that hardly move."""
-    return card.spread * (card.size**0.5 * (card.score[1] if card.score else 1)) ** 0.5
+    return card.spread * (card.size**0.5 * _stability(card)) ** 0.5
 
 
 def _term_name(term: dict[str, Any]) -> str:

@@ -8,10 +8,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ..model.charts import Chart
 from ..model.design import Design
 from ..model.expression import Data, as_expression
 from ..model.identifiers import require_ids
 from ..model.partition import Clusters, Partition, as_partition
+from ..model.section import Section
 from ..model.tree import Tree
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
@@ -60,6 +62,10 @@ class Scene:
     genes: Axis
     samples: Axis
     every_track: list[Track]
+
+    @cached_property
+    def charts(self) -> dict[Section, list[Chart]]:
+        return {result: [one for one in result.charts() if one.panels] for result in self.findings.results}
 
     @cached_property
     def course(self) -> Course | None:

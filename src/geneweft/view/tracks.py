@@ -75,8 +75,8 @@ def sample_tracks(findings: Findings, design: Design, cluster_noun: str) -> list
     """All that there are: the design's columns and the sample clusters, then the traits that matter most."""
     p: dict[object, float] = {}
     for table in map(findings.tables().get, ("associations", "module_traits")):
-        if table is not None and len(table):
-            p = table.groupby("column")["p"].min().fillna(1).to_dict() | p
+        for name, least in () if table is None or table.empty else table.groupby("column")["p"].min().items():
+            p[name] = np.fmin(least, p.get(name, 1))
     colours = _colour_book(0)
 
     def tracks_of(columns: list[Column] | tuple[Column, ...]) -> list[Track]:
@@ -86,7 +86,8 @@ def sample_tracks(findings: Findings, design: Design, cluster_noun: str) -> list
     others = sorted(
         design.with_role("trait", "none"), key=lambda one: (one.role == "none", p.get(one.name, 2))
     )
-    clusters = _cluster_tracks(findings.sample_clusters, cluster_noun)
+    is_taken = any(column.name.lower() == cluster_noun for column in design.columns)
+    clusters = _cluster_tracks(findings.sample_clusters, cluster_noun + " found" * is_taken)
     if findings.design is not None and design.kind == "experiment":
         return tracks_of(designed) + tracks_of(others) + clusters
     return clusters + tracks_of(designed) + tracks_of(others)
@@ -115,7 +116,7 @@ def _cluster_tracks(clusters: Partition | None, name: str) -> list[Track]:
         return []
     present, codes = np.unique(np.append(clusters.labels.to_numpy(), 0), return_inverse=True)
     numbers = present.tolist()
-    levels = ["none", *(clusters.names.get(number, str(number)) for number in numbers[1:])]
+    levels = ["none", *(f"{n}: {clusters.names[n]}" if n in clusters.names else str(n) for n in numbers[1:])]
     return [Track(name, "cluster", codes[:-1], levels, list(map(cluster_colour, numbers)), numbers)]
 
 
@@ -136,7 +137,9 @@ def _of_column(column: Column, book: dict[object, str]) -> Track | None:
         return None
 
     def text(value: float) -> str:
-        return str(np.datetime64(int(value), "D")) if column.type == "date" else f"{value:.4g}"
+        if column.type == "date":
+            return str(np.datetime64(int(value), "D"))
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
 
     if len(values) <= (MOST_LEVELS if column.type == "time" else 4):
         colours = as_hex(shades(QUANTITY, np.linspace(0, 1, len(values))))

@@ -59,11 +59,11 @@ class ChartView extends HTMLElement {
   redraw(room = this.clientWidth) {
     if (!room) return;
     this.#room = this.clientWidth;
-    const chart = this.describe();
+    const [chart, wasPainted] = [this.describe(), this.drawing?.layers];
     const { stops } = this.report.content.ramps.blue_red;
     this.drawing = new ChartDrawing(chart, chart.panels.slice(0, this.mostPanels), room, stops);
     fill(this, this.drawing.pen.root);
-    if (this.#isNear) this.paint();
+    if (this.#isNear || wasPainted) this.paint();
   }
 
   paint() {

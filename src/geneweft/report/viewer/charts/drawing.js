@@ -33,7 +33,7 @@ export class ChartDrawing {
     );
     const width = isWide ? Math.max(room, least) : Math.min(room, across * Math.max(620, 2 * least));
     const step = (width + PANEL_GAP) / across;
-    const height = chart.height ?? Math.max(130, Math.min(250, 0.55 * step));
+    const height = chart.height ?? Math.max(130, Math.min(250, 0.48 * step));
     this.frames = panels.map((panel) => new PanelFrame(ruler, panel, step - PANEL_GAP, height));
     let top = this.#flowKey(width);
     for (let first = 0; first < panels.length; first += across) {

@@ -87,7 +87,9 @@ export class Marks {
     const { mark, value, limit, colour, group, faint } = this.layer;
     if (mark === "cells")
       return Number.isNaN(value[index]) ? NO_VALUE : colourAlong(this.ramp, (value[index] / limit + 1) / 2);
-    return colour?.[index] ?? this.colours.get(group?.[index] ?? "") ?? (faint ? FAINT : INK);
+    return (
+      colour?.[index] ?? this.colours.get(group?.[index] ?? "") ?? (faint || mark === "bars" ? FAINT : INK)
+    );
   }
 
   // Dots are strokes of no length. Of those on one spot, one is enough.
@@ -130,12 +132,13 @@ export class Marks {
 
   #labelCell(pen, index) {
     const [lines, cell] = [this.layer.label[index].split("\n"), this.boxOf(index)];
+    const ink = inkOn(this.#colourOf(index));
     const widest = Math.max(...lines.map((line) => pen.font(10).width(line)));
     const size = Math.min(10.5, (10 * (cell.width - 3)) / widest, (cell.height - 2) / lines.length);
-    if (size < 7) return;
+    if (size < 7) return pen.font(10).text("•", this.xs[index], this.ys[index], ink, "center");
     lines.forEach((line, row) => {
       const y = this.ys[index] + size * (row - (lines.length - 1) / 2);
-      pen.font(+size.toFixed(1)).text(line, this.xs[index], y, inkOn(this.#colourOf(index)), "center");
+      pen.font(+size.toFixed(1)).text(line, this.xs[index], y, ink, "center");
     });
   }
 }

@@ -36,7 +36,9 @@ export class PanelFrame {
       this.xNames.map((name) => pen.width(name) + 5),
     );
     this.isSlanted =
-      fitting.length < places.length && this.xNames.some((name) => Number.isNaN(+name.replace("−", "-")));
+      !x.mayThin &&
+      fitting.length < places.length &&
+      this.xNames.some((name) => Number.isNaN(+name.replace("−", "-")));
     this.foot = TEXT_LINE + 6;
     if (this.isSlanted) {
       this.xNames = named(this.xTicks, Math.min(140, 0.6 * usualHeight));

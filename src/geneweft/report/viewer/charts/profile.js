@@ -108,7 +108,12 @@ function acrossDesign(viewer, summary) {
   });
   if (codes.length > places.length) layers.push({ ...dots, diameter: 0.8 * dots.diameter });
   const room = course.isTimed ? [] : [-0.2, ticks.length - 0.8];
-  return { layers, colours, x: { ...scaleAround(places, room), ticks }, xLabel: course.label };
+  return {
+    layers,
+    colours,
+    x: { ...scaleAround(places, room), ticks, mayThin: course.isTimed },
+    xLabel: course.label,
+  };
 }
 
 function againstTrack(viewer, summary, track) {

@@ -109,12 +109,9 @@ function freeTop(placed, wanted, height, area) {
 function linesOf(pen, viewer, card, width, isTall) {
   const room = width - pen.font(11, true).width(String(card.number || "")) - 6;
   const motifs = card.motifs.map((motif) => `motif ${motif.consensus}`);
-  const [best, next] = [
-    card.name,
-    card.highlights[0],
-    ...card.terms.map((term) => term.name),
-    ...motifs,
-  ].filter(Boolean);
+  const terms = card.terms.map((term) => term.name.replaceAll("_", " "));
+  const gist = card.highlights[0]?.replace(/ \(.*\)$/, "");
+  const [best, next] = [card.name, terms[0], gist, terms[1], ...motifs].filter(Boolean);
   const more = next ? [next] : card.genes.map((row) => viewer.nameOf("genes", row));
   const text = () => [counted(card.size, viewer.genes.noun), more.join(", ")].filter(Boolean).join(" · ");
   while (more.length > 1 && pen.font(10).width(text()) > room) more.pop();

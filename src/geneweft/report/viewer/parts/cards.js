@@ -132,7 +132,11 @@ function cardOf(report, axis, card) {
     { class: "badge", style: `background:${colour};color:${inkOn(colour)}` },
     String(number),
   );
-  const label = el("span", {}, name || `${capitalised(report.content[axis].clusterNoun)} ${number}`);
+  const label = el(
+    "span",
+    {},
+    name.replaceAll("_", "_\u200b") || `${capitalised(report.content[axis].clusterNoun)} ${number}`,
+  );
   const select = () => report.choose(report.ofCluster(axis, number));
   return el(
     "article",

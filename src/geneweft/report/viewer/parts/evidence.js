@@ -4,12 +4,14 @@ import { logoOf } from "../charts/logo.js";
 import { button, el, swatch } from "../dom.js";
 import { capitalised, counted, short } from "../words.js";
 
+const LONGEST_SHORT_NAME = 9;
 const SCORE_HELP = {
   Stability: "How well it comes back when the data are resampled, from 0 to 1",
   Confidence: "How often its members stay together when the data are resampled, from 0 to 1",
 };
 
 export function evidenceOf(report, card, most) {
+  const isShort = (row) => report.nameOf("genes", row).length <= LONGEST_SHORT_NAME;
   const remarks = [
     card.cautions.map((text) => el("li", { class: "caution" }, capitalised(text))),
     card.highlights.slice(0, most).map((text) => el("li", {}, capitalised(text))),
@@ -18,7 +20,7 @@ export function evidenceOf(report, card, most) {
     remarks.length > 0 && el("ul", { class: "remarks" }, remarks),
     card.terms.length > 0 && el("ul", { class: "terms" }, card.terms.slice(0, most).map(termLine)),
     card.motifs.slice(0, 1).map(motifLine),
-    geneChips(report, card.genesLabel, card.genes),
+    geneChips(report, card.genesLabel, card.genes.slice(0, card.genes.every(isShort) ? undefined : most)),
   ];
 }
 

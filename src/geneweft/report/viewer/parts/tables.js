@@ -6,7 +6,7 @@ import { cellText, counted, shortestSingle, withCommas } from "../words.js";
 import { columnOf, isNumeric, rowsOf, selectionTest, shownColumns } from "./table-rows.js";
 
 const PAGE_ROWS = 15;
-const PRINTED_ROWS = 25;
+const PRINTED_ROWS = 20;
 const PRINTED_COLUMNS = 12;
 const LONG_CELL = 60; // letters
 

@@ -1,0 +1,49 @@
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from geneweft.model.charts import Chart, Panel
+from geneweft.plot import chart
+from geneweft.view.chart_colours import group_colours
+from geneweft.view.chart_scales import round_ticks
+from geneweft.view.colours import UNASSIGNED, as_rgb, cluster_colour
+from tests.view.made_up_charts import MadeUp, layer
+
+CHARTS = MadeUp(
+    pd.Index([f"gene {n}" for n in range(1500)]), pd.Index([f"sample {n}" for n in range(8)])
+).charts()
+
+
+@pytest.mark.parametrize("described", CHARTS, ids=lambda described: described.name)
+def test_every_mark_is_drawn_with_its_words_inside_the_figure(described):
+    figure = chart(described)
+    figure.savefig(BytesIO(), format="pdf")
+    FigureCanvasAgg(figure).draw()
+    boxes = [text.get_window_extent() for text in figure.texts if text.get_text()]
+    assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
+    assert {described.title, *group_colours(described)} <= {text.get_text() for text in figure.texts}
+
+
+def test_a_point_lies_at_its_ticks_in_the_colour_of_its_group():
+    points = layer("points", x=[1, 3], y=[20, 10], group=["up", None])
+    panel = Panel((points,), x_ticks={1: "one", 3: "three"}, y_ticks={10: "ten", 20: "twenty"})
+    figure = chart(Chart("name", "Title", (panel,), groups={"up": 4}))
+    (canvas := FigureCanvasAgg(figure)).draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1]
+    middle = {text.get_text(): text.get_window_extent().get_points().mean(axis=0) for text in figure.texts}
+    for x, y, colour in (("one", "twenty", cluster_colour(4)), ("three", "ten", UNASSIGNED)):
+        row, column = int(middle[y][1]), int(middle[x][0])
+        assert (pixels[row - 2 : row + 3, column, :3] == as_rgb([colour])).all(axis=1).any()
+
+
+@given(st.floats(-1e4, 1e4), st.floats(1e-3, 1e8))
+def test_ticks_read_as_their_values_and_differ(low, span):
+    ticks = round_ticks(low, low + span)
+    read = [float(text.replace("−", "-").replace(",", "")) for _, text in ticks]
+    assert len(set(read)) == len(ticks) >= 2
+    assert read == pytest.approx([value for value, _ in ticks], abs=span / 1000)
