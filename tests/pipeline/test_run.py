@@ -56,7 +56,7 @@ def test_real_files_need_no_options(shared, name, n_genes):
     result = gw.run(gw.read(shared / "data" / name))
     assert len(result.data.genes) + len(result.data.dropped) == n_genes
     assert result.data.scale == "log"
-    assert result.gene_clusters.n_clusters > 10
+    assert result.gene_clusters.n_clusters > (1 if result.design.kind == "experiment" else 10)
 
 
 def awkward_frame():

@@ -162,6 +162,13 @@ def test_a_result_about_other_clusters_stays_out_of_the_analysis(frame, out):
     assert gw.load(out).gene_clusters.n_clusters == 3
 
 
+def test_terms_of_other_clusters_never_replace_those_of_the_analysis(frame, sets, tmp_path):
+    result = gw.cluster(frame, n_clusters=3)
+    result.with_sections(gw.enrich(result.gene_clusters, sets)).save(tmp_path, figures=())
+    with pytest.raises(ValueError, match=r"its own enrichment\.tsv"):
+        gw.enrich(gw.kmeans(frame, n_clusters=2), sets).save(tmp_path, figures=())
+
+
 def test_labels_that_the_user_changed_count_and_sorting_does_not(frame, out):
     gw.validate(frame, gw.load(out).gene_clusters, n_draws=2).save(out, figures=())
     table = pd.read_csv(out / "gene_clusters.tsv", sep="\t").iloc[::-1]

@@ -30,6 +30,13 @@ def test_a_cut_of_noise_claims_no_structure(options, words):
     assert not any(" form " in sentence for sentence in summary)
 
 
+def test_a_number_of_subtypes_that_was_asked_for_is_no_finding():
+    result = gw.run(NOISE, n_subtypes=2)
+    sentence = result.sample_clusters.findings()[0]
+    assert sentence in result.summary
+    assert "cut into" in sentence and " form " not in sentence
+
+
 def test_the_words_name_what_was_clustered():
     result = gw.cluster(NOISE, axis="samples", n_clusters=3)
     assert result.summary[0].startswith("The samples were cut into 3 clusters")

@@ -23,6 +23,9 @@ invocation: ContextVar[Invocation] = ContextVar("invocation", default=Invocation
 @contextmanager
 def invoked(command: str, arguments: Sequence[Any], options: Mapping[str, Any]) -> Iterator[None]:
     """Have the results that are saved in this block record the command line and its input files."""
+    if invocation.get().line:  # one command calls another
+        yield
+        return
     given = {name: value for name, value in options.items() if name != "output" and value is not None}
     words = ["geneweft", command, *_words(arguments)]
     for name, value in given.items():

@@ -103,10 +103,10 @@ def _figures(scene: Scene, palette: Palette) -> Iterator[tuple[str, Any]]:
     findings, genes = scene.findings, scene.findings.gene_clusters
     if findings.axis == "samples" or genes is None or not genes.n_clusters:
         return
-    if hasattr(genes, "grid"):
-        yield "profiles", plot.som_grid(findings.data, genes)
-    elif findings.design is not None or genes.patterns is not None:
+    if findings.design is not None or genes.patterns is not None:
         yield "overview", plot.overview(scene, palette=palette)
+    elif hasattr(genes, "grid"):
+        yield "profiles", plot.som_grid(findings.data, genes)
     elif genes.method != "adaptive" or not genes.count_reason:
         # The default cut's hundred or so clusters are better read from the report's cards.
         yield "profiles", plot.profiles(scene)

@@ -1,6 +1,6 @@
 """Save one result, into a folder of its own or beside others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..io.stored import store
@@ -30,8 +30,8 @@ def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFor
     folder, name = Path(folder), f"{section.command or section.kind or type(section).__name__.lower()}.json"
     with output_folder(folder, name, [REPORT]) as draft:
         write_tables(section.tables(), draft)
-        if has_analysis := read_record(folder / RECORD) is not None:
-            _refuse_core_files(folder, draft)
+        if (record := read_record(folder / RECORD)) is not None:
+            _refuse_files(CORE_FILES, folder, draft)
         write_extras(section, draft, figures)
         store(storable(section), draft / store_name(name))
         _record(section, draft)
@@ -42,18 +42,19 @@ def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFor
         # The order of the records is that in which `load` finds them.
         sections = [*sections_in(folder, but=[name, *retired]), section]
         sections.sort(key=lambda own: own.command or own.kind)
-        analysis = load_analysis(folder, sections) if has_analysis else None
-        if analysis is not None:
+        analysis = load_analysis(folder, sections) if record else None
+        if record and analysis:
             draft.record["study"] = study_mark(analysis.data)
-        if analysis is not None and not analysis.is_described_by(section):
-            warn(f"This result is about other clusters than those in {folder}, so its report leaves it out.")
+            if not analysis.is_described_by(section):
+                _refuse_files(record["files"], folder, draft)
+                warn(f"This result is about other clusters than those in {folder}, and is not in its report.")
         page = report_of(folder, analysis, sections, invocation.get().line)
         (draft / REPORT).write_text(page, encoding="utf-8")
     return folder
 
 
-def _refuse_core_files(folder: Path, draft: Draft) -> None:
-    if taken := [name for name in CORE_FILES if (draft / name).exists()]:
+def _refuse_files(names: Iterable[str], folder: Path, draft: Draft) -> None:
+    if taken := [name for name in names if (draft / name).exists()]:
         raise GeneweftError(
             f"This result has its own {some_of(taken)}, and so has the analysis in {folder}. "
             "Choose another output folder."
