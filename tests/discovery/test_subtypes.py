@@ -8,8 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import geneweft as gw
 from benchmarks.quality.samples import plain_groups
-from geneweft.model.design import Column
 from geneweft.discovery.subtyping.associations import associate
+from geneweft.discovery.subtyping.cloud import Cloud
+from geneweft.model.design import Column
 
 
 def planted(sizes, effect=3.0, n_genes=400, n_markers=30):
@@ -126,7 +127,7 @@ def test_no_leukaemia_group_mixes_b_and_t_cells(shared):
     assert counts.min(axis=1).sum() <= 2
     assert "BT" in found.findings()[0]
     assert adjusted_rand_score(data.sample_info["BT"].str[0], found.details["level_1"]) == 1
-    assert {"mol.biol ALL1/AF4", "mol.biol E2A/PBX1"} <= set(found.levels["name"])
+    assert {"ALL1/AF4", "E2A/PBX1"} <= set(found.levels["name"].str.removeprefix("mostly "))
 
 
 def test_no_yeast_group_mixes_the_genotypes(shared):
@@ -208,7 +209,7 @@ def test_groups_are_named_by_the_level_that_they_follow_or_else_by_markers(name)
     info = pd.DataFrame({"symbol": [f"G{row}" for row in range(400)]})
     found = gw.subtypes(gw.Expression(values, range(400), range(60), gene_info=info, sample_info=sheet))
     assert found.names[1] == f"{name} yes"
-    assert found.highlights() == {1: f"30 of 30 are {name} yes"}
+    assert found.highlights()[1] == f"30 of 30 are {name} yes"
     assert found.names[3] == ", ".join(found.markers.query("cluster == 3")["symbol"][:2]) + " high"
     assert "batch" not in " ".join([*found.findings(), *found.associations["finding"]])
 
@@ -252,3 +253,13 @@ def test_an_experiment_is_asked_whether_it_groups_by_condition():
     frame = pd.DataFrame(planted([3, 3])[0], columns=[f"{arm}_{n}" for arm in ("ctrl", "trt") for n in "123"])
     assert gw.subtypes(frame).findings()[0].startswith("The samples group by")
     assert "Single genes can still respond" in gw.subtypes(frame[60:]).findings()[0]
+
+
+@pytest.mark.parametrize("n_factors", [0, 1, 5])
+def test_the_p_of_one_group_is_no_smaller_than_it_should_be(n_factors):
+    random = np.random.default_rng(n_factors)
+    noise = random.standard_t(4, (60, 30, 150)) * random.lognormal(0, 0.2, (60, 30, 1))
+    clouds = noise + random.normal(size=(60, 30, n_factors)) @ random.normal(size=(60, n_factors, 150))
+    p = np.array([Cloud(cloud.astype(np.float32), 0).verdict.p for cloud in clouds])
+    assert (p <= 0.03).sum() <= 3
+    assert (p <= 0.25).mean() <= 0.35

@@ -49,6 +49,6 @@ class Cloud:
         return not Cloud(left, self.seed).verdict.has_groups
 
 
-def drawn_evenly(n_samples: int, seed: int) -> np.ndarray:
+def drawn_evenly(n_samples: int, seed: int, most: int = MOST_TESTED) -> np.ndarray:
     """The positions of as many samples as are tested."""
-    return np.sort(random_stream(seed, 2).permutation(n_samples)[:MOST_TESTED])
+    return np.sort(random_stream(seed, 2).permutation(n_samples)[:most])

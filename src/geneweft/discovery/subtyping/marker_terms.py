@@ -19,7 +19,7 @@ _COLUMNS = ["cluster", "term", "name", "overlap", "fold", "p", "p_tango"]
 
 
 def with_marker_terms(groups: Subtypes, logs: Expression, sets: GeneSets, seed: int) -> Subtypes:
-    """With the telling terms of each group's best markers; the first joins its name."""
+    """With the telling terms of each group's best markers; the first joins a name made of markers."""
     markers = marker_genes(logs, groups.labels_for(logs.samples), _N_MARKERS)
     markers = (
         markers[markers["t"] >= _LEAST_T].sort_values("t", kind="stable").drop_duplicates("id", keep="last")
@@ -32,7 +32,11 @@ def with_marker_terms(groups: Subtypes, logs: Expression, sets: GeneSets, seed: 
     terms = found.telling.groupby("cluster").head(_N_TERMS)[_COLUMNS].reset_index(drop=True)
     first = terms.drop_duplicates("cluster").set_index("cluster")["name"]
     names = {
-        number: f"{name}; {first[number]}" if number in first.index else name
+        number: f"{name}; {first[number]}" if number in first.index and name.endswith(" high") else name
         for number, name in groups.names.items()
     }
-    return replace(groups, names=names, marker_terms=terms)
+    remarks = {
+        number: f"{remark}; markers are in {first[number]}" if number in first.index else remark
+        for number, remark in groups.remarks.items()
+    }
+    return replace(groups, names=names, remarks=remarks, marker_terms=terms)

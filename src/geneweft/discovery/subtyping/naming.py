@@ -1,6 +1,8 @@
 """Names for groups of samples: the level of the sheet that each follows, or else its markers."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,37 +10,58 @@ import pandas as pd
 from ...model.design import Column
 from .groupings import indicators
 
-_MOST = 0.7  # of a group's samples have the level, and of the level's samples are in the group
-_COMMON = 0.8  # a level that more samples have tells nothing
+_MOST = 0.7
+_LEAST_EXCESS = 0.2  # of a level's share in a group, over that in all samples
 _N_MARKERS = 2
+_NEEDS_ITS_COLUMN = re.compile(
+    r"..?|\W*\d.*|[IVX]+|yes|true|false|none|pos(itive)?|neg(ative)?|high|low|present|absent|mut\w*|wild.?type|other",
+    re.IGNORECASE,
+)
 
 
-def followed_levels(labels: np.ndarray, columns: Sequence[Column]) -> dict[int, tuple[str, str]]:
-    """For each group that is much the same as a level of one of the columns: a name, and the count behind it."""
-    best: dict[int, tuple[float, str, str]] = {}
-    for column in columns:
-        if not column.levels:
-            continue
+class Match(NamedTuple):
+    """A level that most of a group's samples have. `overlap` is low if many others have it too."""
+
+    words: str
+    count: int
+    size: int
+    overlap: float
+
+    @property
+    def name(self) -> str:
+        return self.words if self.count == self.size else f"mostly {self.words}"
+
+    @property
+    def remark(self) -> str:
+        return f"{self.count:,} of {self.size:,} are {self.words}"
+
+
+def matched_levels(labels: np.ndarray, columns: Sequence[Column]) -> dict[int, Match]:
+    """The best match of each group that has one, best first. Of equals, the earlier column wins."""
+    matches: dict[int, Match] = {}
+    for column in (column for column in columns if column.levels):
         known = column.codes >= 0
         counts = indicators(labels[known], labels.max() + 1).T @ indicators(column.codes[known])
-        sizes = counts.sum(axis=1)
-        overlap = counts / np.maximum(sizes[:, None], counts.sum(axis=0))
-        overlap[:, counts.sum(axis=0) > _COMMON * known.sum()] = 0
-        for group in np.flatnonzero(
-            (overlap.max(axis=1) >= _MOST) & (2 * sizes >= np.bincount(labels))
-        ).tolist():
-            level = overlap[group].argmax()
-            name = f"{column.name} {column.levels[level]}"
-            if overlap[group, level] > best.get(group, (0,))[0]:
-                count = f"{counts[group, level]:,.0f} of {sizes[group]:,.0f} are {name}"
-                best[group] = overlap[group, level], name, count
-    return {group: best[group][1:] for group in sorted(best)}
+        sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+        shares = counts / np.maximum(sizes, 1)[:, None]
+        typical = (shares >= _MOST) & (shares >= totals / known.sum() + _LEAST_EXCESS)
+        for group, level in np.argwhere(typical & (2 * sizes >= np.bincount(labels))[:, None]).tolist():
+            words, count = column.levels[level], int(counts[group, level])
+            words = f"{column.name} {words}" if _NEEDS_ITS_COLUMN.fullmatch(words) else words
+            match = Match(words, count, int(sizes[group]), count / max(sizes[group], totals[level]))
+            if group not in matches or match.overlap > matches[group].overlap:
+                matches[group] = match
+    return dict(sorted(matches.items(), key=lambda item: (-item[1].overlap, item[0])))
 
 
-def marker_names(markers: pd.DataFrame) -> dict[int, str]:
-    """Such as "CD3D, LCK high"."""
+def group_names(labels: np.ndarray, markers: pd.DataFrame, columns: Sequence[Column]) -> dict[int, str]:
+    """Such as "mostly Mesenchymal", or "CD3D, LCK high"."""
     words = markers["id"].astype(str)
     if "symbol" in markers:
         words = markers["symbol"].where(markers["symbol"].fillna("") != "", words)
     leading = words.groupby(markers["cluster"]).agg(lambda own: ", ".join(own.unique()[:_N_MARKERS]))
-    return dict(zip(leading.index.tolist(), leading + " high", strict=True))
+    by_markers = {
+        group: f"{genes} high" for group, genes in zip(leading.index.tolist(), leading, strict=True)
+    }
+    matches = matched_levels(labels, columns)
+    return by_markers | {group: match.name for group, match in matches.items() if match.overlap >= _MOST}

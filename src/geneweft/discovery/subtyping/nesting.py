@@ -8,13 +8,15 @@ import pandas as pd
 from ...runtime.parallel import on_threads
 from ...stats.corrections import benjamini_hochberg
 from .centroids import Centroids
-from .cloud import Cloud
+from .cloud import Cloud, drawn_evenly
 from .division import Division, divide
 from .groupings import indicators, renumbered, tree_cuts, unit
 from .one_group import FEWEST_SAMPLES, Verdict
 
 MOST_LEVELS = 3
+_MOST_CELLS = 10_000_000
 _FDR = 0.05
+_TESTED_PER_LEVEL, _FEWEST_TESTED = 3000, 100  # samples: in all groups together, and in each
 
 
 class Nesting(NamedTuple):
@@ -81,8 +83,13 @@ def _is_split(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
 
 
 def _tested(profiles: np.ndarray, labels: np.ndarray, wanted: np.ndarray, seed: int) -> np.ndarray:
+    most = max(_TESTED_PER_LEVEL // len(wanted), _FEWEST_TESTED)
+
     def test(group: int) -> float:
-        return Cloud(profiles[labels == group], seed).verdict.p if wanted[group] else np.nan
+        if not wanted[group]:
+            return np.nan
+        members = np.flatnonzero(labels == group)
+        return Cloud(profiles[members[drawn_evenly(len(members), seed, most)]], seed).verdict.p
 
     return np.array(on_threads(test, range(len(wanted))))
 
@@ -99,14 +106,14 @@ def _finer(
 
 
 def _families(profiles: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The groups gathered into fewer, where the silhouette has a high peak; else all 0.
+    """The groups gathered into at most two thirds as many, where the silhouette has a high peak; else all 0.
 
     Among groups that are all equally far apart, it only rises with their number.
     """
     whole, count = np.zeros_like(labels), labels.max() + 1
     if count < 3:
         return whole
-    points = unit(profiles)
+    points = unit(profiles[:, :: 1 + profiles.size // _MOST_CELLS])
     means = Centroids.of(points, labels).means
     sizes, similarity = np.bincount(labels), points @ means.T
     cuts = tree_cuts(1 - means @ means.T, count)[1:]
@@ -114,6 +121,7 @@ def _families(profiles: np.ndarray, labels: np.ndarray) -> np.ndarray:
         [_silhouette(similarity, indicators(cut) * sizes[:, None], cut[labels]) for cut in cuts]
     )
     peaks = np.flatnonzero(widths[:-1] > np.maximum(widths[1:], widths[-1] / 2))
+    peaks = peaks[peaks + 2 <= 2 * count / 3]
     return cuts[peaks[widths[peaks].argmax()]][labels] if len(peaks) else whole
 
 

@@ -1,5 +1,6 @@
 """Test whether samples are more lumpy than one Gaussian cloud with the same correlation between genes."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +38,10 @@ def judge_one_group(scores: np.ndarray, seed: int) -> Verdict:
     level = _LENIENT_LEVEL if n_samples < _FEW_SAMPLES else _LEVEL
     if not n_axes:
         return Verdict(False, 1.0, level)
-    scores = scores[:, : _COUNTS[-1] - 1]
-    job = (scores.shape, seed)
-    misfits = np.vstack([_misfits(scores[None]), _rotated_misfits(job, 0)])
+    counts = _COUNTS[min(max(n_axes + 1, _COUNTS[3]), n_samples // 2) >= _COUNTS]
+    scores = scores[:, : counts[-1] - 1]
+    job = (scores.shape, tuple(counts.tolist()), seed)
+    misfits = np.vstack([_misfits(scores[None], job[1]), _rotated_misfits(job, 0)])
     if _CLOSE_CASES[0] < (p := _significance(misfits)) < _CLOSE_CASES[1]:
         more = run_tasks(_rotated_misfits, job, range(1, _N_BATCHES), "Testing")
         p = _significance(np.vstack([misfits, *more]))
@@ -58,17 +60,16 @@ def _significance(misfits: np.ndarray) -> float:
     return float(np.exp((rotated[-1] - observed) / (tail.mean() - tail[0] + 1e-9)) / len(lumpiness))
 
 
-def _rotated_misfits(job: tuple[tuple[int, ...], int], batch: int) -> np.ndarray:
-    shape, seed = job
+@lru_cache(maxsize=64)  # groups of one size share their rotations
+def _rotated_misfits(job: tuple[tuple[int, ...], tuple[int, ...], int], batch: int) -> np.ndarray:
+    shape, counts, seed = job
     clouds = random_stream(seed, 1, batch).standard_normal((_ROTATIONS_PER_BATCH, *shape))
     clouds -= clouds.mean(axis=1, keepdims=True)
-    return _misfits(clouds @ np.linalg.inv(np.linalg.cholesky(clouds.mT @ clouds)).mT)
+    return _misfits(clouds @ np.linalg.inv(np.linalg.cholesky(clouds.mT @ clouds)).mT, counts)
 
 
-def _misfits(clouds: np.ndarray) -> np.ndarray:
+def _misfits(clouds: np.ndarray, counts: tuple[int, ...]) -> np.ndarray:
     """The log distance that k-means leaves, in each cloud and for each k."""
-    n_samples, n_axes = clouds.shape[1:]
-    counts = _COUNTS[_COUNTS <= min(max(n_axes + 1, _COUNTS[3]), n_samples // 2)]
     clouds = clouds.astype(np.float32)
     misfits = [spherical_k_means(directions(clouds[..., : count - 1]), count)[1] for count in counts]
     return np.log(np.maximum(misfits, 1e-6)).T

@@ -73,9 +73,13 @@ class Survival(Section):
             )
         clauses, details = [], [f"There are {among}."]
         if not np.isnan(p := self.p_subtypes):
-            clauses.append(
-                f"{'differs' if p <= _FDR else 'shows no clear difference'} between the subtypes (log-rank p = {p:.2g})"
+            ratios = (self.subtypes["events"] / self.subtypes["expected"]).set_axis(self.subtypes["cluster"])
+            how, best = (
+                ("differs", f"; subtype {ratios.idxmin()} does best")
+                if p <= _FDR
+                else ("shows no clear difference", "")
             )
+            clauses.append(f"{how} between the subtypes (log-rank p = {p:.2g}{best})")
             medians = self.subtypes.dropna(subset="median").sort_values("median")
             if p <= _FDR and len(medians):
                 each = [

@@ -18,7 +18,7 @@ from . import wording
 from .associations import associate, related_columns
 from .markers import leading_genes, marker_genes
 from .model import fit_model
-from .naming import followed_levels, marker_names
+from .naming import group_names, matched_levels
 from .nesting import MOST_LEVELS, Nesting, nest
 from .profiles import sample_profiles, working_genes
 from .result import Subtypes
@@ -124,7 +124,7 @@ def subtypes(
         associations=associations,
         notes=notes,
         levels=levels,
-        remarks={group: count for group, (_, count) in followed_levels(labels, telling).items()},
+        remarks={group: match.remark for group, match in matched_levels(labels, telling).items()},
         model=model,
     )
 
@@ -151,8 +151,7 @@ def _level_table(
     names: dict[tuple[int, int], str] = {}
     for level in sorted(range(len(levels)), key=lambda level: level != default):
         groups, first, sizes = np.unique(levels[level], return_index=True, return_counts=True)
-        own = marker_names(markers[level])
-        own |= {group: name for group, (name, _) in followed_levels(levels[level], columns).items()}
+        own = group_names(levels[level], markers[level], columns)
         parents = levels[level - 1, first] if level else np.zeros_like(first)
         table = pd.DataFrame({"level": level + 1, "group": groups, "parent": parents, "size": sizes})
         table["name"] = [

@@ -36,25 +36,33 @@ def findings(
     planned = [column.name for column in design.with_role("condition", "time") if design.kind != "cohort"]
     if count == 1:
         return (_no_groups(len(labels), verdict, asked, bool(planned)),)
-    sizes, followed = np.bincount(labels)[1:], followed_columns(ties)
-    groups = (
-        f"{count} groups, of {some_of(sizes, 6) if count <= 6 else f'{sizes.min():,} to {sizes.max():,}'}"
+    sizes, followed, related = np.bincount(labels)[1:], followed_columns(ties), related_columns(ties)
+    groups = f"{count} {'subtypes' if design.kind == 'cohort' else 'groups'}"
+    follow = f", which {'follow' if followed else 'go with'} {some_of((followed or related)[:3])}" * bool(
+        related
     )
-    follow = f" They follow {some_of(followed, 3)}." if followed else ""
+    members = (
+        f"They hold {some_of(sizes, 6) if count <= 6 else f'{sizes.min():,} to {sizes.max():,}'} samples."
+    )
     if asked:
         return (
-            f"The samples were cut into {groups}, as asked.{follow}",
+            f"As asked, the samples were cut into {groups}{follow}.",
             f"That number is untested ({test}).",
+            members,
         )
     if not verdict.has_groups:
-        test = "they stand far apart, but are too rare for the test of one group"
+        test = "far apart, though too rare to show in the test for one group"
     if planned and (met := [name for name in followed if name in planned]):
-        sentences = [f"The samples group by {' and '.join(met)}.", f"They form {groups} ({test})."]
+        sentences = [f"The samples group by {' and '.join(met)} ({groups}; {test}).", members]
     elif planned:
-        how = "only partly" if set(planned) & set(related_columns(ties)) else "not"
-        sentences = [f"The samples form {groups}, {how} by {' or '.join(planned)} ({test}).{follow}"]
+        how = "only partly" if set(planned) & set(related) else "not"
+        follow = f", which follow {some_of(followed[:3])}" * bool(followed)
+        sentences = [
+            f"The samples group {how} by {' or '.join(planned)}: they form {groups} ({test}){follow}.",
+            members,
+        ]
     else:
-        sentences = [f"The samples form {groups} ({test}).{follow}"]
+        sentences = [f"The samples form {groups} ({test}){follow}.", members]
     if len(counts := levels.groupby("level").size()) > 1:
         default = levels.loc[levels["default"], "level"].iloc[0]
         sentences.append(f"The nested levels have {some_of(counts)} groups; level {default} is the default.")
@@ -75,11 +83,13 @@ def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) 
     test = f"{p_text(verdict.p)} against one group"
     if asked:
         return f"The samples were left in one group, as asked ({test})."
+    if verdict.genes_correlate:
+        test += f", and it takes {verdict.level}" * (verdict.p <= 0.1)
     if is_planned:
         return f"Over all genes, the samples form no clear groups ({test}). Single genes can still respond."
     if not verdict.genes_correlate:
         return "Found no groups of samples: the genes vary independently of each other."
-    return f"Found no groups of samples ({test} with the same correlation between genes)."
+    return f"Found no groups of samples ({test})."
 
 
 def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool, has_finer_levels: bool) -> str:
