@@ -132,3 +132,33 @@ def test_the_running_sum_reaches_the_score():
     require_legible(figure, [*figure.texts, figure.axes[0].title])
     with pytest.raises(gw.GeneweftError, match="no such set"):
         gw.plot.running_sum(result, "other")
+
+
+def test_results_come_back_as_their_own_types(command, files):
+    command("cluster", "data.tsv", "--samples", "sheet.csv", "-k", 8, "-o", "out")
+    command("enrich", "out", "--gene-sets", "sets.gmt", "-o", "out")
+    command(
+        "gsea",
+        "out",
+        "--classes",
+        "state",
+        "--contrast",
+        "sick",
+        "--gene-sets",
+        "sets.gmt",
+        "--n-plots",
+        0,
+        "-o",
+        "out",
+    )
+    command("classify", "out", "--classes", "state", "-o", "out")
+    loaded, page = gw.load("out"), (files / "out/report.html").read_text(encoding="utf-8")
+    terms, ranked, calls = map(loaded.section, (gw.Enrichment, gw.Gsea, gw.SampleClasses))
+    assert terms.describes == loaded.gene_clusters.fingerprint
+    assert terms.telling["term"].tolist() == ["../up $"]
+    assert ranked.running_sum("../up $")["running_sum"].max() == pytest.approx(
+        table("out/gsea.tsv")["es"][0], 1e-4
+    )
+    assert all(result.heading in page for result in (terms, ranked, calls))
+    command("classify", "out", "--new", "data.tsv", "-o", "later")
+    assert table("later/predictions.tsv")["predicted"][:7].tolist() == ["sick"] * 7

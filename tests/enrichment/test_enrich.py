@@ -167,6 +167,17 @@ def test_the_means_of_log_ratios_are_no_levels_of_expression(graded):
         assert not gw.enrich(sets["t4"], sets, background=background).parameters["by_expression"]
 
 
+def test_a_table_of_tests_gives_only_its_column_of_levels(graded):
+    data, sets = graded
+    tests = pd.DataFrame({"t": 50.0 * data.index.isin(sets["t4"]), "P.Value": 0.5}, data.index)
+    assert not gw.enrich(sets["t4"], sets, background=tests).parameters["by_expression"]
+    tables = [
+        gw.enrich(sets["t4"], sets, background=one).table
+        for one in (tests.assign(AveExpr=data.mean(axis=1)), data)
+    ]
+    pd.testing.assert_frame_equal(*tables)
+
+
 def test_airways_better_expressed_half_has_no_terms_by_chance(shared):
     folder = shared / "data"
     data = gw.prepare(gw.read(folder / "rnaseq/airway_rawcounts.csv"))

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import geneweft as gw
+from geneweft.enrichment.relabelling import relabelling_of
 from geneweft.enrichment.multilevel import multilevel_tails, score_tails
 from geneweft.runtime.seeds import random_stream
 
@@ -319,3 +320,32 @@ def test_a_control_comes_second_and_na_is_no_class(study):
     result = gw.gsea(data, ["treated"] * 9 + ["Control"] * 9 + ["NA", "?"], sets, n_permutations=32)
     assert result.classes == ("treated", "Control")
     assert result.table["es"][0] > 0
+
+
+STATES = np.repeat([1.0, 0, 1, 0], [15, 6, 6, 15])
+
+
+def relabelled(**sheet):
+    data = gw.Expression(np.random.default_rng(0).normal(size=(50, 42)), range(50), range(42), sample_info=pd.DataFrame(sheet))
+    drawn = relabelling_of(data, np.arange(42), STATES, (), ())[0].draw(np.random.default_rng(0))
+    assert (drawn != STATES).any()
+    return drawn
+
+
+def test_relabelling_stays_within_batches():
+    assert relabelled(batch=np.repeat([1, 2], 21)).reshape(2, 21).sum(axis=1).tolist() == [15, 6]
+
+
+def test_a_patients_samples_are_relabelled_together():
+    drawn = relabelled(patient=np.repeat(range(14), 3)).reshape(14, 3)
+    assert sorted(drawn.sum(axis=1)) == [0] * 7 + [3] * 7
+
+
+def test_pairs_swap_within_themselves():
+    sums = relabelled(donor=np.tile(range(21), 2)).reshape(2, 21).sum(axis=0)
+    assert np.flatnonzero(sums == 1).tolist() == list(range(6, 15))
+
+
+def test_a_phenotype_that_is_its_batch_is_called_confounded():
+    with pytest.warns(gw.GeneweftWarning, match="confounded with batch"):
+        relabelled(batch=STATES)

@@ -15,6 +15,9 @@ def folds_by_patient(
     classes: np.ndarray, patients: np.ndarray, shuffled: np.ndarray, n_folds: int
 ) -> np.ndarray:
     """Deal out whole patients, each under its rarest class; or one to a fold, lest a fold take a whole class."""
+    if len(shuffled) < len(patients):
+        # A fold that lacks a class leaves its own classes short in training, and so scores below chance.
+        n_folds = min(n_folds, max(pd.Series(patients).groupby(classes).nunique().min(), 3))
     rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
     rarest = classes[pd.Series(rarity[classes]).groupby(patients).idxmin()]
     folds = stratified_folds(rarest, shuffled, n_folds)[patients]

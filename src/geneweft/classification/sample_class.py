@@ -79,7 +79,7 @@ def classify_samples(
     min_confidence
         Less confident samples get no call.
     n_folds
-        The folds of the cross-validation, or the samples if those are fewer.
+        The folds of the cross-validation, or the samples, or the patients of a class, if those are fewer.
     seed
         Decides the folds.
 

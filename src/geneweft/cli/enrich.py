@@ -47,8 +47,9 @@ def enrich(
     with saving_result(output, ["enrichment.tsv", "unmatched.tsv"]) as save:
         listed = None if column else _gene_list(clusters)
         groups = read_clusters(clusters, column=column) if listed is None else listed
-        if background is None and (clusters / RECORD).is_file():
-            measured = load_analysis(clusters).data
+        folder = clusters.parent if clusters.name == "gene_clusters.tsv" else clusters
+        if background is None and (folder / RECORD).is_file():
+            measured = load_analysis(folder).data
         else:
             measured = _measured(background) if background else None
         if (sets := read_annotation(**annotation)) is None:

@@ -82,9 +82,11 @@ class Enrichment(Section):
             return (
                 f"The genes are enriched in {counted(len(self.telling), 'term')}, above all {strongest}.",
             )
+        name = best.get("cluster_name")
+        cluster = f"cluster {best['cluster']}" + (f" ({name})" if isinstance(name, str) else "")
         return (
             f"{n_enriched:,} of {self.n_clusters:,} clusters {'is' if n_enriched == 1 else 'are'} enriched in a "
-            f"function or pathway, above all cluster {best['cluster']} in {strongest}.",
+            f"function or pathway, above all {cluster} in {strongest}.",
         )
 
     def methods_text(self) -> str:

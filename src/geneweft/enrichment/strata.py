@@ -10,17 +10,23 @@ from ..model.expression import Expression, as_expression
 from ..preprocessing.scales import scale_of
 
 _GENES_PER_BAND, _MOST_BANDS = 250, 50
+# The columns by which a table of DESeq2, limma or edgeR is known, and those that have its genes' levels.
+_OF_TESTS, _OF_LEVELS = ("pvalue", "p.value", "padj", "fdr", "p"), ("basemean", "aveexpr", "logcpm")
 
 
 def expression_levels(background: Any) -> np.ndarray | None:
     """Each row's mean, if the background is a matrix of abundances and not of ratios or centred values."""
     if isinstance(background, pd.DataFrame):
-        background = background.select_dtypes("number")
+        background = background.select_dtypes("number").replace([np.inf, -np.inf], np.nan)
         if background.shape[1] == 0:
             return None
     elif not (isinstance(background, Expression) or hasattr(background, "var_names")):
         return None
     expression = as_expression(background)
+    headings = expression.samples.astype(str).str.lower()
+    if headings.isin(_OF_TESTS).any():
+        column = np.flatnonzero(headings.isin(_OF_LEVELS))
+        return np.nan_to_num(expression.values[:, column[0]], nan=-np.inf) if len(column) else None
     if expression.level == "relative" or (scale := scale_of(expression)) == "ratio":
         return None
     means = expression.values.mean(axis=1)

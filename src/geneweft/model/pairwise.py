@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..runtime.errors import GeneweftError, counted, some_of
 from .expression import as_expression
+from .frozen_arrays import frozen, handed_over
 from .identifiers import as_ids, require_ids
 
 _ROUNDING = 1e-6
@@ -22,8 +23,7 @@ class Distances:
     metric: str = "given"
 
     def __post_init__(self) -> None:
-        values = np.asarray(self.values, dtype=np.float64).view()
-        values.flags.writeable = False
+        values = frozen(self.values)
         object.__setattr__(self, "values", values)
         object.__setattr__(self, "ids", as_ids(self.ids))
         if values.shape != (len(self.ids),) * 2:
@@ -42,7 +42,7 @@ class Distances:
         if (negative := (values < -slack).any(axis=1)).any():
             raise GeneweftError(f"Distances cannot be negative; see {some_of(ids[negative])}.")
         np.fill_diagonal(values, 0)
-        return cls(np.maximum(values, 0), ids)
+        return cls(handed_over(np.maximum(values, 0)), ids)
 
     @classmethod
     def from_similarities(cls, matrix: Any) -> "Distances":
@@ -52,11 +52,11 @@ class Distances:
             raise GeneweftError("Each item is least similar to itself, so these look like distances.")
         values = np.nanmax(values, initial=1) - values
         np.fill_diagonal(values, 0)
-        return cls(values, ids)
+        return cls(handed_over(values), ids)
 
     def take(self, items: np.ndarray) -> "Distances":
         """The distances among the items at some positions, or under a mask."""
-        return Distances(self.values[np.ix_(items, items)], self.ids[items], self.metric)
+        return Distances(handed_over(self.values[np.ix_(items, items)]), self.ids[items], self.metric)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.values, index=self.ids, columns=self.ids, copy=True)

@@ -131,7 +131,7 @@ def _cut(
     """What was matched in each name, and the rest of it."""
     found = [(match[0 if whole else match.lastindex or 0] if match else "") for match in matches]
     rests = [
-        name[: match.start()].removesuffix("-") + name[match.end() :] if match else name
+        name[: match.start()].removesuffix("-" * match[0][0].isalnum()) + name[match.end() :] if match else name
         for name, match in zip(names, matches, strict=True)
     ]
     return found, [" ".join(_TOKEN.findall(rest)) for rest in rests]

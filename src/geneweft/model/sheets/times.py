@@ -19,7 +19,8 @@ UNIT_AFTER = re.compile(rf"[ ._-]*{_UNIT}(?![a-z])")
 UNIT_BEFORE = re.compile(
     r"(?<![a-z])(?:(?P<h>hour|zt)|(?P<d>day)|(?P<weeks>week|wk)|(?P<months>month)|time(?:.?point)?)[ ._-]*$"
 )
-_CELL = re.compile(r"([a-z _.]*?(?:(?<=[a-z]{3})-)?)(-|−|minus ?|\+)?(\d+(?:[.,]\d+)?)([a-z ._'-]*)")
+_CELL = re.compile(r"([a-z _.]*?)(-|−|minus ?|\+)?(\d+(?:[.,]\d+)?)([a-z ._'-]*)")
+_PARTING_DASH = re.compile(r"(?<=[A-Za-z])-(?=\d)")
 _LETTER_UNITS = {"d": "d", "w": "weeks", "h": "h", "ct": "h", "t": "", "tp": ""}
 _TIME_WORDS = {"time", "times", "timepoint", "timepoints", "tp", "zt"}
 _BESIDE_TIME = {"point", "points", "in", "of", "post", "after", "since", "sampling", "harvest", "collection"}
@@ -53,8 +54,12 @@ def read_times(texts: Sequence[str], heading: str = "") -> tuple[np.ndarray, str
     """
     numbers, units, marked = np.full(len(texts), np.nan), [""] * len(texts), False
     wordings = set()
+    # The dash of "day-1" is a minus, unless all the times have one.
+    dash_parts_words = all(_PARTING_DASH.search(text) for text in texts if re.search(r"\d", text))
     for at, text in enumerate(texts):
-        if not (match := _CELL.fullmatch(text.lower())):
+        if not (
+            match := _CELL.fullmatch((_PARTING_DASH.sub(" ", text) if dash_parts_words else text).lower())
+        ):
             continue
         before, sign, number, after = match.groups()
         numbers[at] = float(number.replace(",", ".")) * (-1 if sign not in (None, "+") else 1)

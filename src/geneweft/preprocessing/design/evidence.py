@@ -44,16 +44,17 @@ class Evidence:
         factors = [codes[known] for codes in (*beside, factor)]
         before, rank_before = residuals(self._logs[known], factors[:-1])
         sizes = np.linalg.norm(before, axis=0)
-        before = before[:, sizes > 1e-8] / sizes[sizes > 1e-8]
+        # The most variable quarter are scaled down, so that a few wild genes decide nothing.
+        before = (before / np.maximum(sizes, max(np.quantile(sizes, 0.75), 1e-8)))[:, sizes > 1e-8]
         after, rank_after = residuals(before, factors)
         gained, left = rank_after - rank_before, known.sum() - rank_after
         if not (gained and left and before.size):
             return False
-        total, unexplained = before.shape[1], max(np.square(after).sum(), 1e-12)
+        total, unexplained = np.square(before).sum(), max(np.square(after).sum(), 1e-12)
         ratio = (total - unexplained) / gained / (unexplained / left)
-        products = before @ before.T if len(before) < total else before.T @ before
+        products = before @ before.T if len(before) < len(sizes) else before.T @ before
         spread, freedom = total**2 / np.square(products).sum(), gained + left
-        n_genes = np.clip(((freedom + 1) * spread - 2) / max(freedom - spread, 1e-9), 1, total)
+        n_genes = np.clip(((freedom + 1) * spread - 2) / max(freedom - spread, 1e-9), 1, len(sizes))
         return bool(ratio >= _LEAST_RATIO and fdtrc(gained * n_genes, left * n_genes, ratio) <= _LEVEL)
 
     def are_replicates(self, groups: np.ndarray) -> bool:
