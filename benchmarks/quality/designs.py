@@ -1,4 +1,4 @@
-"""Whether reading a design from the values, or clusters of well expressed genes, make something of nothing."""
+"""Whether blocks read from the values, or clusters of well expressed genes, make something of nothing."""
 
 import warnings
 
@@ -34,7 +34,7 @@ def _finds_a_gene(data, columns):
 
 
 def blocks(seed, n_runs=200):
-    """How often the replicates' numbers become a block, and any gene is called with and without that choice."""
+    """How often replicates' numbers become a block, and any gene is called with and without that choice."""
     random, rows = np.random.default_rng(seed), []
     for kind, (pair_sd, n_factors) in _KINDS.items():
         for n_replicates in (2, 3, 6):

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import geneweft as gw
-from geneweft.enrichment.relabelling import relabelling_of
 from geneweft.enrichment.multilevel import multilevel_tails, score_tails
+from geneweft.enrichment.relabelling import relabelling_of
 from geneweft.runtime.seeds import random_stream
 
 CLASSES = ["a"] * 9 + ["b"] * 11
@@ -326,7 +326,9 @@ STATES = np.repeat([1.0, 0, 1, 0], [15, 6, 6, 15])
 
 
 def relabelled(**sheet):
-    data = gw.Expression(np.random.default_rng(0).normal(size=(50, 42)), range(50), range(42), sample_info=pd.DataFrame(sheet))
+    data = gw.Expression(
+        np.random.default_rng(0).normal(size=(50, 42)), range(50), range(42), sample_info=pd.DataFrame(sheet)
+    )
     drawn = relabelling_of(data, np.arange(42), STATES, (), ())[0].draw(np.random.default_rng(0))
     assert (drawn != STATES).any()
     return drawn

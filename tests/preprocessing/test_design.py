@@ -195,7 +195,7 @@ def test_times_come_in_their_true_order(cells, hours):
 
 def test_replicates_share_a_course_also_after_a_sample_is_left_out():
     design = gw.read_design(study(crossed(strain=["mut", "wt"], minute=[30, 0, 15], replicate=[1, 2])))
-    assert [(one.name, one.columns.tolist()) for one in design.courses][0] == ("wt", [8, 9, 10, 11, 6, 7])
+    assert (design.courses[0].name, design.courses[0].columns.tolist()) == ("wt", [8, 9, 10, 11, 6, 7])
     assert design.take(np.arange(12) != 8).courses[0].columns.tolist() == [8, 9, 10, 6, 7]
 
 

@@ -81,7 +81,7 @@ class SampleClasses(Section):
         new_classes
             Its true classes, used only to count the right calls.
         centre_cohorts
-            Move each gene's mean to that in training. For another platform, if the classes are about as common.
+            Move each gene's mean to that in training: for another platform, with classes about as common.
         """
         cohort = as_expression(new)
         actual, values = class_names(cohort, new_classes), self.classifier.values_of(cohort, centre_cohorts)
@@ -118,8 +118,8 @@ class SampleClasses(Section):
             f"Each class was told from the rest by {rule}, using {describe_scaling(classifier.scaling)} of "
             f"{counted(len(classifier.genes), 'gene')}. Genes were chosen anew in each of "
             f"{self.cross_validation['fold'].nunique()} folds (Ambroise and McLachlan 2002). "
-            f"{' '.join([*self.notes, 'Confidence'])} is a probability fitted to the held-out scores; samples "
-            f"under {classifier.min_confidence:g} got no call."
+            f"{' '.join([*self.notes, 'Confidence'])} is a probability fitted to the held-out scores; "
+            f"samples under {classifier.min_confidence:g} got no call."
         )
 
     def references(self) -> tuple[str, ...]:

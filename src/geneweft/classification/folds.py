@@ -14,7 +14,7 @@ def stratified_folds(classes: np.ndarray, shuffled: np.ndarray, n_folds: int) ->
 def folds_by_patient(
     classes: np.ndarray, patients: np.ndarray, shuffled: np.ndarray, n_folds: int
 ) -> np.ndarray:
-    """Deal out whole patients, each under its rarest class; or one to a fold, lest a fold take a whole class."""
+    """Deal out whole patients, each under its rarest class; one to a fold if a fold would take a class."""
     if len(shuffled) < len(patients):
         # A fold that lacks a class leaves its own classes short in training, and so scores below chance.
         n_folds = min(n_folds, max(pd.Series(patients).groupby(classes).nunique().min(), 3))

@@ -30,8 +30,8 @@ def find_patients(
     if (lonely := pd.Series(patients).groupby(classes).nunique() < 2).any():
         if block:
             raise GeneweftError(
-                f"All samples of {counted(lonely.sum(), 'class', 'classes')} have one {blocks[0].name}, so none "
-                'can be held out to test the classifier. Leave such a class out, or give `block` "none".'
+                f"All samples of {counted(lonely.sum(), 'class', 'classes')} have one {blocks[0].name}, "
+                'so none can be held out. Leave such a class out, or give `block` "none".'
             )
         # Where a class is a patient or a line, only its samples can be held out.
         patients = pd.factorize(np.where(lonely.to_numpy()[classes], -1 - np.arange(len(taught)), patients))[

@@ -67,11 +67,11 @@ class GeneFunctions(Section):
     def methods_text(self) -> str:
         options = self.parameters
         machine = f"a support vector machine with a {options['kernel']} kernel (Brown et al. 2000)"
+        rule = machine if options["method"] == "svm" else "a vote of the most correlated genes"
         return (
-            f"Each class was learned against all other genes by "
-            f"{machine if options['method'] == 'svm' else 'a vote of the most correlated genes'}, and judged on "
-            f"held-out genes in {options['n_folds']} folds. A class counted as learnable if its calls saved more "
-            "than they cost, and held more members than chance allows after Bonferroni's correction."
+            f"Each class was learned against all other genes by {rule}, and judged on held-out genes in "
+            f"{options['n_folds']} folds. A class counted as learnable if its calls saved more than they "
+            "cost, and held more members than chance allows after Bonferroni's correction."
         )
 
     def references(self) -> tuple[str, ...]:

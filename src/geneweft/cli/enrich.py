@@ -40,7 +40,7 @@ def enrich(
     clusters
         A result folder, any tool's table of genes and their clusters, or a plain list of genes.
     background
-        The genes that were measured: the expression matrix, or else a list. By default, all genes in CLUSTERS.
+        The genes that were measured: the expression matrix, or a list. By default, those of CLUSTERS.
     column
         The column of CLUSTERS that holds the labels, if there are several.
     """
@@ -49,7 +49,7 @@ def enrich(
         groups = read_clusters(clusters, column=column) if listed is None else listed
         folder = clusters.parent if clusters.name == "gene_clusters.tsv" else clusters
         if background is None and (folder / RECORD).is_file():
-            measured = load_analysis(folder).data
+            measured: Any = load_analysis(folder).data
         else:
             measured = _measured(background) if background else None
         if (sets := read_annotation(**annotation)) is None:

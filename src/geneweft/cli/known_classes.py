@@ -31,7 +31,7 @@ _HEAD_BYTES = 4096
 
 
 def known_classes(data: Expression, given: str | None, axis: Axis | None) -> tuple[Axis, pd.Series]:
-    """The axis, and the classes by identifier. With nothing given: the condition, or the only column that fits."""
+    """The axis, and the classes by identifier. By default the condition, or the only column that fits."""
     if given is None and axis == "samples":
         with muted():
             conditions = [one.name for one in read_design(data).with_role("condition")]

@@ -85,20 +85,19 @@ class Enrichment(Section):
         name = best.get("cluster_name")
         cluster = f"cluster {best['cluster']}" + (f" ({name})" if isinstance(name, str) else "")
         return (
-            f"{n_enriched:,} of {self.n_clusters:,} clusters {'is' if n_enriched == 1 else 'are'} enriched in a "
-            f"function or pathway, above all {cluster} in {strongest}.",
+            f"{n_enriched:,} of {self.n_clusters:,} clusters {'is' if n_enriched == 1 else 'are'} enriched "
+            f"in a function or pathway, above all {cluster} in {strongest}.",
         )
 
     def methods_text(self) -> str:
         options = self.parameters
-        bands = " Expected overlaps and random clusters allowed for each gene's band of expression."
         return " ".join(
             [
                 *self.notes[:-1],
                 f"Each cluster was tested for {counted(self.n_tests // self.n_clusters, 'term')} by the "
                 f"hypergeometric test, with the family-wise error held at {options['alpha']:g} by "
-                f"{options['n_draws']:,} random clusterings (TANGO; Shamir et al. 2005)."
-                f"{bands * options['by_expression']} Terms that added nothing to better ones were folded into them.",
+                f"{options['n_draws']:,} random clusterings (TANGO; Shamir et al. 2005).",
+                "Terms that added nothing to better ones were folded into them.",
             ]
         )
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..model.expression import Data, as_expression
 from ..model.gene_sets import Sets, as_gene_sets
 from ..runtime.blas import serial_blas
-from ..runtime.errors import GeneweftError, check_choice, counted, some_of, warn
+from ..runtime.errors import GeneweftError, check_choice, counted, some_of
 from ..runtime.messages import note
 from .phenotypes import Distance, Phenotype, Ranker, RankingMetric, as_phenotype, chosen_metric, ranker
 from .preranked import random_set_tests

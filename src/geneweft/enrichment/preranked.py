@@ -13,8 +13,8 @@ from ..runtime.errors import GeneweftError, check_choice, counted, some_of, warn
 from ..runtime.messages import note
 from ..stats.corrections import benjamini_hochberg
 from .multilevel import N_CHAINS, score_tails
-from .running_sums import ranked, step_weights
 from .ranked_sets import Gsea
+from .running_sums import ranked, step_weights
 from .set_scores import Problem, gsea_result, permutation_tests, problem_of, tie_order
 
 Duplicates = Literal["extreme", "mean", "max"]

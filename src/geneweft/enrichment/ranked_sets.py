@@ -114,14 +114,14 @@ class Gsea(Section):
     def methods_text(self) -> str:
         options = self.parameters
         null = (
-            "random sets of genes, refined by multilevel splitting (Korotkevich et al. 2021), with Benjamini and "
-            "Hochberg's FDR"
+            "random sets of genes, refined by multilevel splitting (Korotkevich et al. 2021), with "
+            "Benjamini and Hochberg's FDR"
             if "p_error" in self.table
             else "permutations of the phenotype"
         )
         return (
-            f"{' '.join(self.notes[:-1])} Gene sets were scored by GSEA (Subramanian et al. 2005) with weight "
-            f"{options['weight']:g}, against {options['n_permutations']:,} {null}."
+            f"{' '.join(self.notes[:-1])} Gene sets were scored by GSEA (Subramanian et al. 2005) with "
+            f"weight {options['weight']:g}, against {options['n_permutations']:,} {null}."
         )
 
     def references(self) -> tuple[str, ...]:

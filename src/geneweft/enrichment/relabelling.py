@@ -71,8 +71,8 @@ def relabelling_of(
             chosen = free
     if chosen.log_orders < math.log(_FEW_ORDERS):
         warn(
-            f"These samples can be relabelled in only {round(math.exp(chosen.log_orders))} ways, so no p-value "
-            "is very small. `permute` genes has more power, but ignores that genes are correlated."
+            f"These samples can be relabelled in only {round(math.exp(chosen.log_orders))} ways, so no "
+            "p-value is very small. `permute` genes has more power, but ignores that genes are correlated."
         )
     if not chosen.strata.any() and len(firsts) == len(values):
         return chosen, []

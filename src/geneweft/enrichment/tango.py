@@ -9,7 +9,7 @@ from scipy import sparse
 from ..runtime.compilation import kernel
 from ..runtime.parallel import run_tasks, stop_if_cancelled
 from ..runtime.seeds import random_stream
-from ..stats.hypergeometric import _log_choose, log_tail
+from ..stats.hypergeometric import log_chance, log_tail
 from .strata import by_band, populations
 
 _DRAWS_PER_TASK = 25
@@ -77,14 +77,14 @@ def _distinct_rows(membership: sparse.csr_array) -> sparse.csr_array:
 
 
 def _draw(design: _Design, draws: np.ndarray) -> list[float]:
-    *arrays, bands, places, seed = design
+    bands, places, seed = design[-3:]
     best = []
     for draw in draws:
         stop_if_cancelled()
         genes = random_stream(seed, draw).permutation(len(bands))
         if bands.any():
             genes = genes[np.argsort(bands[genes], kind="stable")]
-        best.append(_best_log_p(genes[places], *arrays))
+        best.append(_best_log_p(genes[places], *design[:-3]))
     return best
 
 
@@ -109,12 +109,6 @@ def _fill_needed(
                     break
                 overlap, chance = overlap + 1, following
             needed[i, j] = overlap
-
-
-@kernel
-def log_chance(overlap: int, population: int, marked: int, drawn: int) -> float:
-    unmarked = _log_choose(population - marked, drawn - overlap)
-    return _log_choose(marked, overlap) + unmarked - _log_choose(population, drawn)
 
 
 @kernel

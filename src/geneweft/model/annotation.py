@@ -13,7 +13,7 @@ _joined: WeakValueDictionary[int, pd.DataFrame] = WeakValueDictionary()
 
 
 def annotation_by_name(table: pd.DataFrame, ids: pd.Index, kind: str) -> pd.DataFrame:
-    """A row for each identifier: by the index or by a column of names, and only without either by position."""
+    """A row for each identifier: by the index, by a column of names or, without either, by position."""
     if table.shape[1] == 0:
         return pd.DataFrame(index=ids)
     if len(table) != len(ids):

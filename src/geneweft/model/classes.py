@@ -36,7 +36,7 @@ def cluster_names(clusters: Partition) -> pd.Series:
 
 def as_classes(cells: pd.Series) -> Partition:
     """Each different cell is a class."""
-    codes, names = pd.factorize(np.where((texts := _known(cells)) == "", None, texts), sort=True)
+    codes, names = pd.factorize(np.array([text or None for text in _known(cells)]), sort=True)
     return replace(as_partition(pd.Series(codes + 1, cells.index)), names=dict(enumerate(names, 1)))
 
 

@@ -75,7 +75,7 @@ def censored_time(sheet: Mapping[str, pd.Series], time: str, event: str | None) 
     """The column, named after the time. Where only the dead have one, the last follow-up fills the gaps."""
     if (times := _times(sheet[time])) is None:
         raise GeneweftError(
-            f"The survival time {time} should hold numbers, but has {some_of(sheet[time].dropna().unique())}. "
+            f"The time {time} should hold numbers, but has {some_of(sheet[time].dropna().unique())}. "
             "Name the time first, and then the event."
         )
     events = _events(event, sheet[event]) if event else np.isfinite(times).astype(float)

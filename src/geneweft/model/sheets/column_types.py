@@ -15,7 +15,8 @@ from .times import is_time_heading, read_times
 
 _MOST_LEVELS = 0.6  # of the samples; a column with more only names them
 _DATE = re.compile(
-    r"(?:\d{4}([-/.])\d\d?\1\d\d?|(?P<first>\d\d?)([-/.])\d\d?\3(?:\d\d){1,2}|\d\d?[- ][a-z]{3,9}[- ](?:\d\d){1,2}"
+    r"(?:\d{4}([-/.])\d\d?\1\d\d?|(?P<first>\d\d?)([-/.])\d\d?\3(?:\d\d){1,2}"
+    r"|\d\d?[- ][a-z]{3,9}[- ](?:\d\d){1,2}"
     r"|[a-z]{3,9} \d\d?,? \d{4})(?:[ t]\d\d?:\d\d(?::\d\d)?)?",
     re.IGNORECASE,
 )

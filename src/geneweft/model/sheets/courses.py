@@ -74,7 +74,7 @@ def _courses(names: Sequence[str]) -> dict[tuple[bool, str], list[_Point]]:
 
 
 def _readings(name: str) -> Iterator[tuple[bool, str, float, str, str]]:
-    """For each number: whether a word marks it as a time, the rest of the name, the time, its unit and text."""
+    """For each number: whether a word marks it as a time, the name's rest, the time, its unit and text."""
     text = re.sub("[A-Z]", lambda letter: letter[0].lower(), name)  # unlike lower(), keeps the positions
     spans = [match.span() for match in _NUMBER.finditer(text)]
     for start, end in spans + [match.span(1) for match in _AFTER_NUMBERED_WORD.finditer(text)]:

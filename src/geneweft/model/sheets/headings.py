@@ -28,8 +28,8 @@ def _words(text: str) -> frozenset[str]:
 _FILLERS = _words("id ids no nr num number name code label barcode of the ch characteristics factor value")
 _HANDLING = _words(
     "batch flowcell lane run plate slide chip beadchip sentrix scanner instrument sequencer machine platform "
-    "operator technician lab laboratory centre center institution hospital study dataset date layout chemistry "
-    "strandedness"
+    "operator technician lab laboratory centre center institution hospital study dataset date layout "
+    "chemistry strandedness"
 )
 _MAYBE_HANDLING = _words(
     "site kit series library lib experiment exp pool protocol array cohort project round"
@@ -49,8 +49,8 @@ _TALLY = re.compile(
 )
 _REPLICATE = re.compile(r"(bio|tech)?(rep|repl|replicate|repeat)s?")
 _SUBJECTS = _words(
-    "patient pt pat pid donor subject subj individual ind indiv participant person volunteer case animal mouse "
-    "rat pig fish plant pair block sample specimen patientid subjectid donorid"
+    "patient pt pat pid donor subject subj individual ind indiv participant person volunteer case animal "
+    "mouse rat pig fish plant pair block sample specimen patientid subjectid donorid"
 )
 _SUBJECT_QUALIFIERS = _words("bcr submitter study unique source matched")
 _BY_WORD: dict[Topic, frozenset[str]] = {
@@ -84,7 +84,7 @@ def topic_of(heading: str, levels: Sequence[str]) -> Topic:
         return "subject"
     if words[-1:] in (["line"], ["cellline"], ["clone"]) and not has_control(levels):
         return "line"
-    topic = next((topic for topic, known in _BY_WORD.items() if known.intersection(words)), "")
+    topic: Topic = next((topic for topic, known in _BY_WORD.items() if known.intersection(words)), "")
     return "treatment" if topic in ("", "material") and speak_of_treatment(levels) else topic
 
 

@@ -131,7 +131,9 @@ def _cut(
     """What was matched in each name, and the rest of it."""
     found = [(match[0 if whole else match.lastindex or 0] if match else "") for match in matches]
     rests = [
-        name[: match.start()].removesuffix("-" * match[0][0].isalnum()) + name[match.end() :] if match else name
+        name[: match.start()].removesuffix("-" * match[0][0].isalnum()) + name[match.end() :]
+        if match
+        else name
         for name, match in zip(names, matches, strict=True)
     ]
     return found, [" ".join(_TOKEN.findall(rest)) for rest in rests]
@@ -142,7 +144,7 @@ def _are_replicated(groups: Sequence[str], least: float = 0.75) -> bool:
 
 
 def _count(numbers: list[str]) -> bool:
-    """Whether the numbers count samples, within groups or through them all, give or take those that failed."""
+    """Whether the numbers count samples, in each group or through all, give or take those that failed."""
     values = {
         int(number) if number.isdecimal() else ord(number.lower()) - ord("a") for number in numbers if number
     }

@@ -46,8 +46,8 @@ def describe(design: Design, from_names: bool) -> tuple[str, ...]:
 def confounding(design: Design, names: Sequence[str]) -> str:
     factors = " and ".join(column.name for column in design.with_role("condition", "time"))
     return (
-        f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} confounded with {factors}, and cannot be "
-        "allowed for: differences between the conditions may come from how the samples were handled."
+        f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} confounded with {factors}, and "
+        "cannot be allowed for: differences between conditions may come from how the samples were handled."
     )
 
 
