@@ -129,6 +129,7 @@ def rows(genes, **info):
         ),
         (rows(list("pq"), entrez=[7157.0, 4609.0]), rows(list("abc"), EntrezGene=[4609, 1, 7157]), [2, 0]),
         (rows(list("pqr"), symbol=["MYC", "MYC", "---"]), rows(["---", "MYC"]), [1, 1, np.nan]),
+        (rows(list("pq"), symbol=["0", "MYC"]), rows(list("ab"), symbol=["MYC", "0"]), [np.nan, 0]),
         (rows(["MYC", "TP53"]), rows(["ENSG1|TP53", "ENSG2|MYC"]), [1, 0]),
     ],
 )

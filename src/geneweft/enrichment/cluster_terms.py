@@ -41,6 +41,8 @@ class Enrichment(Section):
         How many clusters were tested.
     sources
         The files that the gene sets came from.
+    noun
+        What the clusters are called, as in "module".
     """
 
     kind, command, heading = "enrichment", "enrich", "Enriched terms"
@@ -53,6 +55,7 @@ class Enrichment(Section):
     parameters: Mapping[str, Any]
     n_clusters: int
     sources: tuple[Path, ...] = ()
+    noun: str = "cluster"
 
     @property
     def significant(self) -> pd.DataFrame:
@@ -75,7 +78,7 @@ class Enrichment(Section):
 
     def findings(self) -> tuple[str, ...]:
         if self.telling.empty:
-            return ("No cluster holds more genes of any function or pathway than chance would give.",)
+            return (f"No {self.noun} holds more genes of any function or pathway than chance would give.",)
         best, n_enriched = self.best_terms(1).iloc[0], self.telling["cluster"].nunique()
         strongest = f"{best['name']} ({best['overlap']:,} genes, p = {best['p']:.0e})"
         if self.n_clusters == 1:
@@ -83,11 +86,11 @@ class Enrichment(Section):
                 f"The genes are enriched in {counted(len(self.telling), 'term')}, above all {strongest}.",
             )
         name = best.get("cluster_name")
-        cluster = f"cluster {best['cluster']}" + (f" ({name})" if isinstance(name, str) else "")
-        return (
-            f"{n_enriched:,} of {self.n_clusters:,} clusters {'is' if n_enriched == 1 else 'are'} enriched "
-            f"in a function or pathway, above all {cluster} in {strongest}.",
-        )
+        cluster = f'"{name}"' if isinstance(name, str) else f"{self.noun} {best['cluster']}"
+        share = f"{n_enriched:,} of {self.n_clusters:,} {self.noun}s {'is' if n_enriched == 1 else 'are'}"
+        if n_enriched == self.n_clusters:
+            share = f"{'Both' if n_enriched == 2 else f'All {n_enriched:,}'} {self.noun}s are"
+        return (f"{share} enriched in a function or pathway, above all {cluster} in {strongest}.",)
 
     def methods_text(self) -> str:
         options = self.parameters
@@ -107,14 +110,12 @@ class Enrichment(Section):
     def charts(self) -> list[Chart]:
         if (terms := self.best_terms(_MOST_BARS)).empty:
             return []
-        names = (
-            terms["cluster_name"] if "cluster_name" in terms else "cluster " + terms["cluster"].astype(str)
-        )
+        numbered = f"{self.noun} " + terms["cluster"].astype(str)
         bars = pd.DataFrame(
             {
                 "x": -np.log10(terms["p"]),
                 "y": range(len(terms)),
-                "group": names.fillna("cluster " + terms["cluster"].astype(str)),
+                "group": terms["cluster_name"].fillna(numbered) if "cluster_name" in terms else numbered,
                 "gene_cluster": terms["cluster"],
                 "genes": terms["overlap"],
             }
@@ -125,7 +126,9 @@ class Enrichment(Section):
             y_ticks=dict(enumerate(terms["name"].astype(str))),
             y_limits=(len(terms) - 0.4, -0.6),
         )
-        caption = "Each cluster's best terms. The longer a bar, the less likely its overlap is by chance."
+        caption = (
+            f"Each {self.noun}'s best terms. The longer a bar, the less likely its overlap is by chance."
+        )
         groups = dict(zip(bars["group"], bars["gene_cluster"].tolist(), strict=True))
         return [Chart("enrichment", self.heading, (panel,), caption, groups)]
 

@@ -23,6 +23,7 @@ from .universe import Universe, as_clusters, universe_of
 
 # Of terms that fit about as well, "nucleosome" says more than "protein heterodimerization activity".
 _FUNCTION_DISCOUNT = 0.9
+_NOUNS = {"gene_modules": "module", "response_patterns": "pattern"}
 
 
 def enrich(
@@ -159,7 +160,7 @@ def enrich(
         note(sentence)
     match = replace(universe.match, membership=universe.match.membership[:0])  # the sets are not the result
     found = (table, n_tests, n_genes, match, (*sets.notes, *notes), parameters, len(numbers), sets.sources)
-    return Enrichment(*found, describes=partition.fingerprint)
+    return Enrichment(*found, _NOUNS.get(partition.method, "cluster"), describes=partition.fingerprint)
 
 
 def _tests(
@@ -228,10 +229,10 @@ def _shared_genes(tests: pd.DataFrame, membership: sparse.csr_array, universe: U
 
 def _tally(table: pd.DataFrame, n_clusters: int, n_terms: int, alpha: float) -> str:
     telling, n_significant = table[table["telling"]], (table["p_tango"] <= alpha).sum()
-    tested = f"{counted(n_terms, 'term')} tested, TANGO at {alpha:g}"
+    tested = f"{counted(n_terms, 'term')} tested, at a family-wise error of {alpha:g}"
     if telling.empty:
         return f"No term is enriched beyond chance in {counted(n_clusters, 'cluster')} ({tested})."
     return (
         f"Terms are enriched in {telling['cluster'].nunique():,} of {counted(n_clusters, 'cluster')}: "
-        f"{counted(len(telling), 'telling term')}, of {n_significant:,} significant ({tested})."
+        f"{counted(len(telling), 'distinct term')}, of {n_significant:,} significant ({tested})."
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from ..runtime.errors import GeneweftError, counted, some_of
 from .expression import Expression
 from .gene_names import are_serial_numbers, is_entrez_heading, plain_names
-from .missing import MISSING_WORDS
+from .missing import names_no_gene
 
 _NAMING = re.compile(r"symbol|entrez|ensembl|refseq|^(gene|orf|identifier|hugo|hgnc)$|gene.?(name|id)", re.I)
 _ID = "identifier"
@@ -102,7 +102,7 @@ def _namings(table: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
         columns += [(f"part of the {_ID}", ids.str.split("|").str[part]) for part in (0, 1)]
     for heading, cells in columns:
         names = pd.Series(plain_names(cells), dtype=object)
-        yield heading, names[~names.str.lower().isin(MISSING_WORDS)]
+        yield heading, names[[not names_no_gene(name) for name in names.tolist()]]
 
 
 def _may_match_by_chance(*namings: tuple[str, pd.Series]) -> bool:

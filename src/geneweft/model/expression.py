@@ -16,7 +16,7 @@ from .cell_matrices import anndata_values
 from .cells import as_numbers
 from .frozen_arrays import frozen, handed_over, owner_of
 from .identifiers import as_ids, id_order
-from .missing import is_missing
+from .missing import names_no_gene
 
 Axis = Literal["genes", "samples"]
 Scale = Literal["unknown", "counts", "intensity", "ratio", "log"]
@@ -146,7 +146,7 @@ class Expression:
         for heading, cells in self.gene_info.items():
             if _SYMBOL.search(str(heading)):
                 return pd.Series(
-                    ["" if is_missing(c) else str(c).strip() for c in cells.tolist()], self.genes, object
+                    ["" if names_no_gene(c) else str(c).strip() for c in cells.tolist()], self.genes, object
                 )
         return None
 

@@ -22,8 +22,13 @@ _NUMBER = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)?")
 
 
 def is_missing(cell: Any) -> bool:
-    """Whether a cell that should hold a number or a gene's name holds none."""
+    """Whether a cell that should hold a number or a name holds none."""
     return bool(pd.isna(cell)) or _plain(str(cell)) in MISSING_WORDS
+
+
+def names_no_gene(cell: Any) -> bool:
+    """Whether a cell of symbols or accessions is empty; some annotation files write 0 there."""
+    return is_missing(cell) or _text(cell) == "0"
 
 
 def cell_texts(cells: Iterable[Any]) -> np.ndarray:
