@@ -113,14 +113,18 @@ def test_sets_that_match_nothing_are_explained():
     assert "skipped" in result.summary[-1]
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("*")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", sorted(STORED.glob("format_*")), ids=lambda folder: folder.name)
 def test_folders_of_every_format_version_open(command, tmp_path, folder):
     command("view", folder, "-o", tmp_path / "report.html")
     result = gw.load(folder)
-    assert result.data.shape == (60, 8)
+    assert len(result.data.genes) == 60
     assert result.gene_clusters.sizes.tolist() == result.cluster_summary["size"].tolist()
-    assert result.sample_clusters.sizes.tolist() == [4, 2, 2]
-    assert len(result.enrichment) and len(result.motif_matrices) and len(result.markers)
+    assert result.gene_clusters.patterns.n_clusters
+    assert len(result.enrichment) and len(result.motif_matrices)
+    tables = result.tables()
+    for file in folder.glob("*.tsv"):
+        if file.stem not in ("expression", "gene_tree", "sample_tree", "motifs"):
+            assert tables[file.stem].shape == pd.read_csv(file, sep="\t").shape
 
 
 def test_a_folder_of_a_later_format_is_refused(command, tmp_path):

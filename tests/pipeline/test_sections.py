@@ -169,6 +169,16 @@ def test_terms_of_other_clusters_never_replace_those_of_the_analysis(frame, sets
         gw.enrich(gw.kmeans(frame, n_clusters=2), sets).save(tmp_path, figures=())
 
 
+def test_a_damaged_result_costs_neither_the_others_nor_new_work(frame, out):
+    gw.gene_network(frame, n_neighbours=3).save(out)
+    (out / "network.npz").write_bytes(b"")
+    with pytest.warns(gw.GeneweftWarning, match="network.npz is damaged"):
+        assert gw.load(gw.cluster(frame, n_clusters=2).save(out, figures=())).sections == ()
+    (out / "run.npz").unlink()
+    with pytest.raises(ValueError, match=r"run\.npz is missing"):
+        gw.load(out)
+
+
 def test_labels_that_the_user_changed_count_and_sorting_does_not(frame, out):
     gw.validate(frame, gw.load(out).gene_clusters, n_draws=2).save(out, figures=())
     table = pd.read_csv(out / "gene_clusters.tsv", sep="\t").iloc[::-1]

@@ -34,5 +34,8 @@ def cluster(
         An expression matrix, or a square table of distances or similarities.
     """
     choose_method(clustering.get("method", "hierarchical"), **method_options)  # refuse misfits before reading
-    with compiling_ahead("leaf order"), saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
+    with (
+        compiling_ahead("leaf order"),
+        saving_result(output, [RECORD, "heatmap.png", *CORE_FILES], **drawing) as save,
+    ):
         save(one_method.cluster(read(data, **reading), **clustering | method_options))

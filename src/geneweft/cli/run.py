@@ -62,7 +62,10 @@ def run(
     if genome and promoters is None:
         raise GeneweftError("--features and --upstream describe the file of --promoters, which is not given.")
     later = ["leaf order", *["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
-    with compiling_ahead(*later), saving_result(output, [RECORD, *CORE_FILES], **drawing) as save:
+    with (
+        compiling_ahead(*later),
+        saving_result(output, [RECORD, "heatmap.png", *CORE_FILES], **drawing) as save,
+    ):
         result = default_run.run(
             [read(data, **reading)].pop,  # handed over, so that it can be freed
             gene_sets=read_annotation(**annotation),

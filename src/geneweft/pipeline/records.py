@@ -10,7 +10,7 @@ from ..io.stored import is_own, restore
 from ..io.tables.sheets import write_table
 from ..model.expression import Expression
 from ..model.section import PlainSection, Section
-from ..runtime.errors import GeneweftError, check_choice
+from ..runtime.errors import GeneweftError, check_choice, warn
 from . import format_1
 from .folder import FORMAT_VERSION, RECORD, Draft, records_in
 
@@ -84,7 +84,7 @@ def require_known_format(path: Path, record: dict[str, Any]) -> None:
 
 def stored_beside(record_path: Path) -> Any:
     if not (path := record_path.with_name(store_name(record_path.name))).is_file():
-        raise GeneweftError(f"{path} is missing. Put it back, or remove {record_path.name} too.")
+        raise GeneweftError(f"{path} is missing. Put it back, or run the command again.")
     return restore(path)
 
 
@@ -100,11 +100,14 @@ def sections_in(folder: Path, but: Collection[str] = (), study: str | None = Non
     """The results that were saved on their own, but for those saved beside the analysis of another study."""
     records = _upgraded_records(folder)
     study = study or records.get(RECORD, {}).get("study")
-    return [
-        read_section(folder / name, record)
-        for name, record in records.items()
-        if "kind" in record and name not in but and (study is None or record.get("study", study) == study)
-    ]
+    sections = []
+    for name, record in records.items():
+        if "kind" in record and name not in but and (study is None or record.get("study", study) == study):
+            try:
+                sections.append(read_section(folder / name, record))
+            except GeneweftError as error:  # no reason to lose the others, or new work
+                warn(f"The result of {name} is left out. {error}")
+    return sections
 
 
 def study_mark(data: Expression) -> str:
