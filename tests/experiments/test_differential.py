@@ -128,3 +128,11 @@ def test_the_command_saves_tests_symbols_and_gene_sets(planted, command, tmp_pat
     assert isinstance(loaded, gw.Differential)
     np.testing.assert_allclose(loaded.table["p"], table["p"], rtol=1e-5)
     assert (tmp_path / "out/volcano.png").exists()
+
+
+@pytest.mark.filterwarnings("ignore::geneweft.GeneweftWarning")
+def test_a_sample_that_was_set_aside_is_on_record(shared):
+    faults = shared / "data/faults"
+    result = gw.differential(gw.read(faults / "failed.csv.gz", samples=faults / "failed.sheet.csv"))
+    assert "trt_6" in result.findings()[1]
+    assert "trt_6" in result.methods_text()

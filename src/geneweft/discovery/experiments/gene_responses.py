@@ -15,6 +15,7 @@ from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import muted, note, progress
 from ...stats.corrections import benjamini_hochberg
+from ..samples.checks import SampleChecks
 from ..samples.intake import study_of
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
 from .gene_table import Differential
@@ -76,7 +77,13 @@ def differential(
     """
     study = study_of(data, **options)
     result = tested(study, plan_for(study.design, design, contrast, covariate), max_fdr, gene_sets, seed)
-    return result if study is data else replace(result, preparation=(*study.logs.notes, *study.design.notes))
+    if study is data:
+        return result
+    checks = study.checks[0]
+    assert isinstance(checks, SampleChecks)
+    preparation = (*study.logs.notes, *study.design.notes, checks.methods_text())
+    doubtful = checks.findings()[:1] if checks.failed or checks.unusual else ()
+    return replace(result, preparation=preparation, on_samples=doubtful)
 
 
 def plan_for(

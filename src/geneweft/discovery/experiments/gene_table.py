@@ -37,8 +37,8 @@ class Differential(Section):
         Whether voom weighed the values; if not, the prior variance follows a trend.
     gsea
         For each `test` with fold changes, the table of `gsea_preranked` on its t statistics.
-    preparation
-        What was done to the data first, unless they came as a study.
+    preparation, on_samples
+        What was done to the data first, and which samples are in doubt, unless they came as a study.
     """
 
     kind: ClassVar[str] = "differential"
@@ -55,6 +55,7 @@ class Differential(Section):
     from_counts: bool
     gsea: pd.DataFrame = field(default_factory=pd.DataFrame)
     preparation: tuple[str, ...] = ()
+    on_samples: tuple[str, ...] = ()
 
     @property
     def tests(self) -> list[str]:
@@ -116,7 +117,7 @@ class Differential(Section):
         return id_order(self.p.index)
 
     def findings(self) -> tuple[str, ...]:
-        sentences = [self._headline()]
+        sentences = [self._headline(), *self.on_samples]
         if len(self.tests) > 1:
             counts = [f"{row.test}: {row.called:,}" for row in self.summary.itertuples()]
             rest = f"; and {len(counts) - _MOST_LISTED} more tests" * (len(counts) > _MOST_LISTED)

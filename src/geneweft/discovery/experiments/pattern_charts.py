@@ -58,14 +58,14 @@ def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str
                 layers,
                 f"{cluster} ({counted(sizes[cluster], 'gene')}): {names[cluster]}",
                 f"{factor.name} ({factor.unit})" if factor.unit not in factor.name else factor.name,
-                "log2 about the gene's mean",
+                "relative log2 level",
                 x_ticks=ticks if layout.course is None or len(ticks) <= _MOST_TICKS else None,
                 x_limits=(-0.5, max(ticks) + 0.5) if layout.course is None else None,
                 y_guides=(0,),
                 gene_cluster=cluster,
             )
         )
-    caption = "The median and the middle half of each pattern's genes, with blocks and batches taken out."
+    caption = "The median and the middle half of each pattern's genes, each about its mean, without blocks and batches."
     return Chart(
         "patterns",
         "Patterns of response",

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from ...model.alignment import align_genes
 from ...model.charts import Chart
 from ...model.expression import Data
 from ...model.identifiers import id_order
 from ...model.study import Study
 from ...runtime.blas import serial_blas
-from ...runtime.errors import GeneweftError, check_count, counted, some_of
-from ...runtime.messages import note
+from ...runtime.errors import check_count, counted
 from ...stats.corrections import benjamini_hochberg
 from ..coexpression.eigengene_fit import Eigengenes, fit_eigengenes, place_genes
+from ..coexpression.material import listed_genes
 from ..coexpression.modules import GeneModules
 from ..samples.intake import study_of
 from .courses import Courses
@@ -31,6 +30,8 @@ from .shapes import find_shapes
 
 _MIN_SIZE = 5
 _N_HUBS = 10
+_LEAST_STABILITY = 0.5
+_UNSTABLE = "the replicates barely support it"
 _NOT_RESPONDING = "does not respond"
 _NOT_LISTED = "not among the genes given"
 _SHIFTED = "moves only as the unchanged genes do after normalising"
@@ -52,14 +53,13 @@ class ResponsePatterns(GeneModules):
         The groups of replicates.
     """
 
+    heading: ClassVar[str] = "Patterns of response"
+
     courses: pd.DataFrame = field(default_factory=pd.DataFrame)
     layout: Layout | None = None
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | ({"pattern_courses": self.courses} if self.n_clusters else {})
-
-    def findings(self) -> tuple[str, ...]:
-        return self.notes
 
     def methods_text(self) -> str:
         if not self.n_clusters:
@@ -139,7 +139,7 @@ def patterns_of(
 ) -> ResponsePatterns:
     assert plan.layout is not None
     ids, p = study.logs.genes, tests.p.to_numpy()[:, 0]
-    chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else _listed_genes(study, genes)
+    chosen = tests.fdr.to_numpy()[:, 0] <= tests.max_fdr if genes is None else listed_genes(study, genes)
     if min_size is None:
         min_size = int(np.clip((len(ids) if genes is None else chosen.sum()) // 20, 1, _MIN_SIZE))
     check_count("min_size", min_size)
@@ -183,20 +183,8 @@ def patterns_of(
         eigengenes=eigengenes,
         courses=course_table(courses.values, labels, plan.layout),
         layout=plan.layout,
+        doubts=dict.fromkeys(table["cluster"][table["stability"] < _LEAST_STABILITY].tolist(), _UNSTABLE),
     )
-
-
-def _listed_genes(study: Study, genes: Sequence[str]) -> np.ndarray:
-    listed_genes = pd.Index(genes).unique()
-    found = align_genes(listed_genes, study.logs, fewest=0)
-    if not len(found.rows):
-        raise GeneweftError(
-            f"None of the genes given ({some_of(listed_genes[:3])}, ...) is among the expressed genes "
-            f"({some_of(study.logs.genes[:3])}, ...). Name them in the same way."
-        )
-    if len(absent := listed_genes[~found.found]):
-        note(f"Of the genes given, {len(absent):,} are not among the expressed genes: {some_of(absent)}.")
-    return np.isin(np.arange(len(study.logs.genes)), found.rows)
 
 
 def _places(

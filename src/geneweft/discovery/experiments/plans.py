@@ -56,6 +56,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     n_samples = len(factors[0].values)
     layout = Layout.of(factors, ~np.isnan(design_matrix(nuisance, n_samples).matrix).any(axis=1))
     subject = listed([factor.name for factor in factors])
+    either = " or ".join(factor.name for factor in factors)
     n_groups, used = len(layout.groups), layout.of_samples >= 0
     smooth = n_groups == used.sum()
     basis = _splines(layout, subject) if smooth else np.eye(n_groups)
@@ -75,7 +76,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     whole = model(nuisance, tests)
     courses = np.pad(basis, ((0, 0), (0, whole.matrix.shape[1] - basis.shape[1])))
     if _estimable(whole)[leading]:
-        return Plan((_possible(whole),), leading, subject, description, layout, courses)
+        return Plan((_possible(whole),), leading, either, description, layout, courses)
 
     hiding = confounders(design_matrix({subject: means, **nuisance}, n_samples), subject)
     blocks = [c for c in others if c.role == "block" and not c.covariate and c.name in hiding]
@@ -96,7 +97,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         if not any(name in one.tests for one in models)
     )
     return Plan(
-        models, leading, subject, description, layout, courses[:, : across.matrix.shape[1]], subjects, joined
+        models, leading, either, description, layout, courses[:, : across.matrix.shape[1]], subjects, joined
     )
 
 

@@ -13,6 +13,7 @@ from ...runtime.seeds import random_stream
 
 _MOST_PATTERNS = 30
 _MOST_GENES_IN_SEARCH = 3000
+_LEAST_STABILITY_OF_RARE = 0.6
 _LEAST_FIT = 0.5  # of a gene with its pattern, as a correlation
 # Between the halves: Cohen's kappa of any two patterns, and the weighted share of genes that agree.
 _LEAST_KAPPA, _LEAST_AGREEMENT = 0.5, 0.81
@@ -47,12 +48,14 @@ def find_shapes(
     genes, random = _Genes(courses, shapes, noise, weights, doubts), random_stream(seed, 1)
     labels, centres = _patterns(genes, min_size, random)
     # A rare shape is lost among the common ones, but stands out among the genes that they leave over.
-    rest = np.flatnonzero(labels < 0)
-    rare_labels, rare = _patterns(genes.take(rest), min_size, random)
+    rare = _patterns(genes.take(np.flatnonzero(labels < 0)), min_size, random)[1]
     if len(rare):
-        labels[rest] = np.where(rare_labels < 0, -1, len(centres) + rare_labels)
-        kept = _kept_shares(genes, labels, np.vstack([centres, rare]))
-        labels[np.isin(labels, len(centres) + np.flatnonzero(kept[len(centres) :] < _LEAST_AGREEMENT))] = -1
+        every = np.vstack([centres, rare])
+        stability = _recovery(courses, noise, _nearest(shapes, every), every)[1]
+        centres = np.vstack([centres, rare[stability[len(centres) :] >= _LEAST_STABILITY_OF_RARE]])
+        if len(centres):
+            labels = _nearest(shapes, centres)
+            labels = _only(_is_sound(labels, len(centres), doubts, min_size), labels, centres)[0]
     labels = numbered_by_size(labels) - 1
     centres = unit(_sums(shapes, labels, labels.max(initial=-1) + 1))
     confidence, stability = _recovery(courses, noise, labels, centres)
@@ -85,14 +88,6 @@ def _patterns(genes: _Genes, min_size: int, random: np.random.Generator) -> tupl
 
 def _only(kept: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[labels], centres[kept]
-
-
-def _kept_shares(genes: _Genes, labels: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """How often both halves put a pattern's genes in it."""
-    first, second = _placed_by_halves(genes, labels, _sums(genes.shapes, labels, len(centres)))
-    own, weights = labels[labels >= 0], genes.weights[labels >= 0]
-    both = ((first == own) & (second == own)).mean(axis=0)
-    return _sizes(own, len(centres), both * weights) / _sizes(own, len(centres), weights)
 
 
 def _search(genes: _Genes, min_size: int, random: np.random.Generator) -> np.ndarray:
