@@ -25,6 +25,16 @@ def _counts():
     return random.poisson(means * random.uniform(0.5, 2, 200) * random.gamma(10, 0.1, (60_000, 200))) * 1.0
 
 
+def _bladder():
+    folder = DATA / "studies/bladderbatch"
+    return gw.read(folder / "expression.tsv.gz", samples=folder / "samples.tsv")
+
+
+def _sva(data):
+    batches = data.sample_info["batch"].astype(float)
+    return in_r("library(sva)", "y <- ComBat(x, as.vector(batches))", "t(y)", x=data.values, batches=batches)
+
+
 def _within(tolerance):
     def check(loaded, ours, theirs):
         np.testing.assert_allclose(np.ravel(ours), np.ravel(theirs), atol=tolerance, rtol=0)
@@ -62,5 +72,15 @@ JOBS = [
         "limma",
         lambda frame: in_r("library(limma)", "y <- normalizeQuantiles(x)", "t(y)", x=frame),
         _within(1e-9),
+    ),
+    Job(
+        "combat",
+        "ComBat, bladderbatch",
+        _bladder,
+        lambda data: gw.remove_batches(data, batch="batch", correction="combat").values,
+        "sva",
+        _sva,
+        _within(1e-4),
+        target=20,
     ),
 ]

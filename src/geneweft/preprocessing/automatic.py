@@ -9,23 +9,28 @@ from ..model.expression import Data, Expression, Level, Scale, as_expression
 from ..model.merging import MergeRule
 from ..model.scans import CONTROL, NEGATIVE_CONTROL, POSITIVE_CONTROL
 from ..runtime.errors import GeneweftError, check_choice, counted
-from .counts import DEPTH_NAMES, Depth, effective_depths, into_log_cpm, logging, refuse_negative
+from .counts import (
+    DEPTH_NAMES,
+    Depth,
+    effective_depths,
+    into_log_cpm,
+    is_shallow,
+    on_log_cpm,
+    refuse_negative,
+)
 from .draft import Draft
 from .filters import drop_constant, drop_low_counts, drop_low_values, drop_scarce, samples_needed
-from .levels import are_off_level, levelling, sample_levels
+from .levels import MANY_GENES, are_off_level, levelling, sample_levels
 from .panels import LONGEST_PANEL, depths_from_sheet, panel_moves_whole
 from .quantiles import quantile_normalise
 from .recognition import SCALE_NAMES, KnownScale, is_prepared, settle_scale
 from .row_statistics import row_means
 from .scales import sorted_values
 from .transforms import keep_within, take_logs
-from .units import is_shallow
 
 Normalisation = Literal["tmm", "median_of_ratios", "total", "median", "quantile", "none"]
 Duplicates = Literal["sum", "mean", "median", "max", "best", "keep"]
 
-# In a shorter list of chosen genes, a shift of most of them may be the finding itself.
-_MANY_GENES = 2000
 _MANY_ZEROS = 0.01
 
 
@@ -193,7 +198,7 @@ def _from_counts(
         kept = None if groups is None else groups[draft.columns]
         if is_panel and not (shallow or choices.normalise) and panel_moves_whole(depths, kept, len(counts)):
             depths, source = np.full(len(depths), depths.mean()), "their mean, alike for all"
-    draft.note(logging(depths, source), scale="log", level="absolute")
+    draft.note(on_log_cpm(depths, source), scale="log", level="absolute")
     draft.restart(into_log_cpm(counts, depths))
     _drop_dead_genes(draft, choices.min_present)
     return (_levelled(draft), None) if choices.normalise == "median" else (draft.expression(), depths)
@@ -221,7 +226,7 @@ def _from_signals(draft: Draft, choices: Choices, settled: bool) -> Expression:
         if level == "absolute" and not settled:
             if scale == "log":
                 _drop_floored_genes(draft, probe)
-            if normalise is None and len(probe) >= _MANY_GENES and are_off_level(probe):
+            if normalise is None and len(probe) >= MANY_GENES and are_off_level(probe):
                 normalise = "median"
                 draft.note(
                     "Most genes rise and fall together from sample to sample, as with depth or loading, so "
@@ -242,7 +247,7 @@ def _level(logs: np.ndarray) -> Level:
 
 def _drop_floored_genes(draft: Draft, probe: np.ndarray) -> None:
     floor = np.nanmin(draft.summary.low)
-    if len(probe) >= _MANY_GENES and np.mean(probe == floor) > _MANY_ZEROS:
+    if len(probe) >= MANY_GENES and np.mean(probe == floor) > _MANY_ZEROS:
         needed = max(draft.shape[1] // 100, 2 if draft.shape[1] > 3 else 1)
         above = draft.per_row(lambda logs: np.count_nonzero(logs > floor, axis=1))
         draft.drop_genes(above < needed, f"no expression: values on the floor of {floor:.3g}")

@@ -16,6 +16,7 @@ from .row_statistics import row_tiles
 Depth = Literal["tmm", "median_of_ratios", "total"]
 
 DEPTH_NAMES = {"tmm": "TMM", "median_of_ratios": "the median of ratios", "total": "their totals"}
+_SHALLOW_LIBRARY = 50_000
 _TRIM_RATIOS, _TRIM_LEVELS = 0.3, 0.05
 
 
@@ -73,7 +74,9 @@ def log_cpm(data: Data, *, method: Depth = "tmm", prior_count: float = PRIOR_COU
     require_counts(expression)
     depths = effective_depths(expression.values, expression.samples, method)
     logs = into_log_cpm(expression.values.copy(), depths, prior_count)
-    return expression.noting(logging(depths, DEPTH_NAMES[method]), values=logs, scale="log", level="absolute")
+    return expression.noting(
+        on_log_cpm(depths, DEPTH_NAMES[method]), values=logs, scale="log", level="absolute"
+    )
 
 
 def into_log_cpm(counts: np.ndarray, depths: np.ndarray, prior_count: float = PRIOR_COUNT) -> np.ndarray:
@@ -91,7 +94,7 @@ def into_log_cpm(counts: np.ndarray, depths: np.ndarray, prior_count: float = PR
     return counts
 
 
-def logging(depths: np.ndarray, source: str) -> str:
+def on_log_cpm(depths: np.ndarray, source: str) -> str:
     return (
         f"Took log2 counts per million, with the samples' depths ({depths.min():,.0f} to {depths.max():,.0f} "
         f"reads) from {source}."
@@ -101,6 +104,11 @@ def logging(depths: np.ndarray, source: str) -> str:
 def effective_depths(counts: np.ndarray, samples: pd.Index, method: Depth = "tmm") -> np.ndarray:
     """Each sample's number of reads, corrected for the share that its most abundant genes take."""
     return _Libraries(counts, samples).depths(method)
+
+
+def is_shallow(totals: np.ndarray, share_of_zeros: Callable[[], float]) -> bool:
+    """Whether these are single cells, where most counts are 0 however active the gene."""
+    return bool(np.median(totals) < _SHALLOW_LIBRARY and share_of_zeros() > 0.5)
 
 
 def require_counts(expression: Expression) -> None:

@@ -97,6 +97,13 @@ class Draft:
         self._steps.append(lambda tile, rows: function(tile))
         self._summary = None
 
+    def change_by_row(self, function: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> None:
+        """As `change`, for a function that also takes the places that a tile's rows have now."""
+        places = np.zeros(len(self._source), dtype=np.int64)
+        places[self._places] = np.arange(len(self._places))
+        self._steps.append(lambda tile, rows: function(tile, places[rows]))
+        self._summary = None
+
     def restart(self, values: np.ndarray) -> None:
         """Go on from a new matrix of the present rows and columns."""
         self._source, self._places, self._steps, self._summary = values, np.arange(len(values)), [], None

@@ -8,6 +8,8 @@ from ..runtime.parallel import on_threads
 from .row_statistics import evenly, row_means, row_medians, row_tiles, row_variances
 from .scales import scale_of
 
+# In a shorter list of chosen genes, a shift of most of them may be the finding itself.
+MANY_GENES = 2000
 _ENOUGH_GENES = 2500
 
 

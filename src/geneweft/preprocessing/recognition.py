@@ -7,13 +7,12 @@ import numpy as np
 from ..model.expression import Expression
 from ..runtime.errors import counted, warn
 from .draft import Draft
-from .scales import recognised
+from .scales import WHOLE_GENOME, recognised
 from .units import find_unit
 
 KnownScale = Literal["counts", "intensity", "ratio", "log"]
 
 SCALE_NAMES = {"counts": "read counts", "intensity": "intensities", "ratio": "ratios", "log": "logs"}
-_WHOLE_GENOME = 5000
 
 
 def with_scale(expression: Expression, given: KnownScale | None) -> Expression:
@@ -38,7 +37,7 @@ def settle_scale(draft: Draft, given: KnownScale | None, probe: np.ndarray, *, i
             f"as in proteomics: {counted(n_zeros, 'value')} became missing."
         )
     elif unit is not None and into_reads and given is None:
-        draft.change(unit.reads)
+        draft.change_by_row(unit.reads)
         scale, sentence = "counts", f"Recognised {unit}, and went back to numbers of reads."
     if sentence:
         advice = " `scale` overrides this." if sentence.startswith("Recognised") else ""
@@ -59,7 +58,7 @@ def _scale(draft: Draft, given: KnownScale | None, probe: np.ndarray) -> tuple[s
             warn(f"The data look like logs already ({evidence}), but are logged as `scale` asks.")
         return given, f"The values are {SCALE_NAMES[given]}, as `scale` says."
     # Submitters mislabel logs and intensities, but a genome's worth of numbers leaves no doubt.
-    refuted = {stated, found} == {"log", "intensity"} and draft.shape[0] >= _WHOLE_GENOME
+    refuted = {stated, found} == {"log", "intensity"} and draft.shape[0] >= WHOLE_GENOME
     if stated != "unknown" and not refuted:
         return stated, f"The values are {SCALE_NAMES[stated]}."
     if found == "unknown":

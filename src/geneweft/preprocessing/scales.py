@@ -10,6 +10,7 @@ from .row_statistics import row_limits, row_means, row_variances
 
 # The log2 of any instrument's signal stays below this; mass spectrometry reaches about 40.
 LARGEST_LOG = 50
+WHOLE_GENOME = 5000
 _LARGEST_SCORE = 20
 # No gene is this well sequenced in every sample of a table: such whole numbers are a spectrometer's.
 _LARGEST_FLOOR = 5000
@@ -100,7 +101,8 @@ def are_counts(matrix: np.ndarray, values: np.ndarray | None = None) -> bool:
     # Estimated counts (RSEM, Salmon) are often whole, and unlike TPM they sum to the depth.
     if zeros >= len(values) / 100:
         deep = np.median(totals) > 3e6 and smallest < 5
-        return bool(whole_share(values) > 0.25 or (deep and follow_depth))
+        if whole_share(values) > 0.25 or (deep and follow_depth):
+            return True
     # Where one or two reads are common, so are zeros.
     gapless = np.searchsorted(values, 2) > 10 * zeros + len(values) / 500
     return bool(
@@ -117,7 +119,7 @@ def _are_whole(values: np.ndarray) -> bool:
 
 def _counting_noise(matrix: np.ndarray) -> float:
     """The a of variance = a x mean + b x mean squared, from the faint and the bright genes: 1 for reads."""
-    if len(matrix) < 100 or matrix.shape[1] < 3:
+    if len(matrix) < 1000 or matrix.shape[1] < 3:
         return 0.0
     means = row_means(matrix)
     matrix, means = matrix[means > 0], means[means > 0]

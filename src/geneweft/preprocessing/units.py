@@ -4,196 +4,144 @@ Sequencing leaves two marks that no unit hides. A gene without reads lies on a f
 of a log. And the values just above the floor are single reads, which gives the size of the unit.
 """
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..model.study import PRIOR_COUNT
 from .draft import Draft
-from .levels import are_off_level
-from .row_statistics import evenly, row_means, row_variances
-from .scales import are_counts, whole_share
+from .gene_lengths import read_steps
+from .levels import MANY_GENES, are_off_level, sample_levels
+from .logarithms import BASES, base_of, floors_of, undone
+from .row_statistics import evenly, row_means
+from .scales import LARGEST_LOG, are_counts, whole_share
+from .single_reads import (
+    FEWEST_FAINT,
+    SHORTEST_READ,
+    are_gaps,
+    faint_genes,
+    grid_share,
+    is_rounding,
+    least_noise,
+    low_values,
+    mostly_single_reads,
+    read_size,
+    shortfalls,
+    smallest,
+    spans_like_transcripts,
+)
 
-_BASES = {2.0: "log2", np.e: "natural logs", 10.0: "log10"}
-_FEWEST_FAINT = 10
-_MANY_FAINT, _MOST_FAINT = 200, 2000
-# A read adds its length to a coverage sum. In all other units it is far smaller than the shortest read.
-_SHORTEST_READ, _LONGEST_READ = 20, 2000
-_WHOLE_GENOME = 5000
+_SAMPLES_FOR_STEPS = 12
 
 
 class Unit(NamedTuple):
-    """How values go back to reads: `base` ** value, less `offsets`, over `read_sizes`, both by sample."""
+    """How values go back to reads: `base` ** value, less `offsets`, over `read_sizes` and `gene_sizes`.
+
+    The offsets and read sizes are by sample.
+    """
 
     base: float | None
-    offsets: np.ndarray | float
-    read_sizes: np.ndarray | float
+    offsets: np.ndarray
+    read_sizes: np.ndarray | float = 1.0
+    gene_sizes: np.ndarray | None = None
 
-    def reads(self, values: np.ndarray) -> np.ndarray:
-        reads = _undone(values, self.base, self.offsets) / self.read_sizes
+    def reads(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        reads = undone(values, self.base, self.offsets) / self.read_sizes
+        if self.gene_sizes is not None:
+            reads /= self.gene_sizes[rows, None]
         # Whole reads come back whole, so that they tie and pass limits as the counts do.
         return np.where(np.abs(reads - (whole := np.rint(reads))) < 1e-6, whole, reads)
 
     def __str__(self) -> str:
         size, offset = float(np.median(self.read_sizes)), float(np.median(self.offsets))
         unit = "read counts" if size == 1 else f"sequencing data in which one read is about {size:.3g}"
-        return unit if self.base is None else f"{_BASES[self.base]} of {unit}, with {offset:.2g} added"
+        if self.gene_sizes is not None:
+            unit = "reads per length of gene, such as TPM"
+        return unit if self.base is None else f"{BASES[self.base]} of {unit}, with {offset:.2g} added"
 
 
 def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Literal["gaps"] | None:
     """The way back to reads, or "gaps" if 0 stands for a missing value. None if neither is called for."""
-    if not is_log and _mostly_single_reads(probe) and _smallest(probe).min() == 1:
+    unit = _logarithm(draft, probe) if is_log else Unit(None, np.zeros(draft.shape[1]))
+    if unit is None or (not is_log and np.nanmin(probe) < 0):
         return None
-    base, offsets, linear = None, np.zeros(draft.shape[1]), probe
-    floors, columns = _floors(draft, probe) if is_log else offsets, draft.probed_columns()
-    if (probe < floors[columns]).any() or (is_log and whole_share(probe) > 0.99):  # ratios; grades
+    linear = undone(probe, unit.base, unit.offsets[draft.probed_columns()])
+    if not is_log and mostly_single_reads(linear) and smallest(linear).min() == 1:
         return None
-    if is_log:
-        base = _base(probe, floors[columns])
-        offsets = base**floors
-        linear = _undone(probe, base, offsets[columns])
-        # Arrays have floors too, but high ones, and single steps above them are not the commonest.
-        if offsets.max() > 2 and not (offsets.max() < 9 and _mostly_single_reads(linear / _smallest(linear))):
-            return None
-    faint = _faint_genes(linear)
-    has_floor = len(faint) >= _FEWEST_FAINT
-    size = _read_size(linear[faint]) if has_floor else 1.0
-    if not has_floor or (size < _SHORTEST_READ / 2 and whole_share(linear) > 0.25):
-        if not is_log or len(probe) < 2 * _FEWEST_FAINT:
-            return None
-        is_raw = are_counts(np.rint(linear) if whole_share(linear) > 0.99 else linear)
-        return Unit(base, offsets, 1.0) if is_raw else None
-    on_grid = _grid_share(linear) > 0.6
-    if not (on_grid or floors.any()) and _are_gaps(linear, faint, size):
+    # Arrays have floors too, but high ones, and single steps above them are not the commonest.
+    if unit.offsets.max() > 2 and not (
+        unit.offsets.max() < 9 and mostly_single_reads(linear / smallest(linear))
+    ):
+        return None
+    if len(faint := faint_genes(linear)) < FEWEST_FAINT:
+        return _without_floor(unit, probe, linear)
+    size, on_grid = read_size(linear[faint]), grid_share(linear) > 0.6
+    if size < SHORTEST_READ / 2 and whole_share(linear) > 0.25:
+        return _without_floor(unit, probe, linear)
+    if not on_grid and np.nanmin(probe) == 0 and are_gaps(linear, faint, size):
         return "gaps"
-    if not _spans_like_transcripts(linear):  # as ratios that were cut off
+    # A short list in a normalised unit may be genes that rise together, which new depths would undo.
+    if not spans_like_transcripts(linear) or (len(linear) < MANY_GENES and size < SHORTEST_READ):
         return None
-    if base == 2 and not _holds_silent_genes(linear / size) and not are_off_level(probe):
+    if on_grid and not is_rounding(smallest(linear)):
+        sizes = np.min(draft.over_tiles(lambda tile: smallest(undone(tile, unit.base, unit.offsets))), axis=0)
+        unit = unit._replace(read_sizes=sizes)
+        return None if _is_ready(unit, probe, linear, within=1.1) else unit
+    unit = unit._replace(read_sizes=min(size, least_noise(linear)))
+    return None if _is_ready(unit, probe, linear, within=2) else _off_grid(unit, draft, probe, linear, faint)
+
+
+def _logarithm(draft: Draft, logs: np.ndarray) -> Unit | None:
+    if whole_share(logs) > 0.99 or np.nanmax(draft.summary.high) > LARGEST_LOG:  # grades or calls; no logs
         return None
-    if on_grid and not _is_rounding(_smallest(linear)):
-        smallest = draft.over_tiles(lambda tile: _smallest(_undone(tile, base, offsets)))
-        return Unit(base, offsets, np.min(smallest, axis=0))
-    shortfalls = _shortfalls(_undone(draft.block(faint), base, offsets))
-    return Unit(base, offsets, min(size, _least_noise(linear)) * shortfalls)
+    floors, columns = floors_of(draft, logs), draft.probed_columns()
+    if (logs < floors[columns]).any():
+        return Unit(2.0, np.zeros(len(floors)))
+    base = base_of(logs, floors[columns])
+    return Unit(base, base**floors)
 
 
-def _mostly_single_reads(values: np.ndarray) -> bool:
-    """Ones are common, and more so than twenties. In a coverage sum, one base is no likelier than twenty."""
-    whole = np.rint(values)
-    return np.count_nonzero(whole == 1) > max(values.size / 500, 2 * np.count_nonzero(whole == 20))
-
-
-def _undone(values: np.ndarray, base: float | None, offsets: np.ndarray | float) -> np.ndarray:
-    if base is None:
-        return values
-    linear = np.exp2(values * np.log2(base)) - offsets
-    return np.where(linear < 1e-9 * np.asarray(offsets), 0, linear)
-
-
-def _floors(draft: Draft, probe: np.ndarray) -> np.ndarray:
-    """Each sample's log of no reads. Where no values pile up it is 0, as in the log of x + 1."""
-    lowest = np.fmin.reduce(probe, axis=0)
-    piled = np.count_nonzero(probe == lowest, axis=0) > 1
-    if np.mean(lowest == lowest.min()) >= 0.5 and np.count_nonzero(probe == lowest.min()) >= _FEWEST_FAINT:
-        return np.full(draft.shape[1], np.nanmin(draft.summary.low))
-    if piled.mean() > 0.9 and np.mean(probe == lowest) > 0.002 and lowest.min() < 0:
-        return np.fmin.reduce(draft.over_tiles(lambda tile: np.fmin.reduce(tile, axis=0)))
-    return np.zeros(draft.shape[1])
-
-
-def _base(logs: np.ndarray, floors: np.ndarray) -> float:
-    """The base under which reads are whole, or else the samples have one total, such as a million."""
-    logs = logs[:, (shown := evenly(np.arange(len(floors)), 8))]
-    floors, evidence = floors[shown], []
-    for base in _BASES:
-        linear = _undone(logs, base, base**floors)
-        totals = np.nansum(linear, axis=0)
-        on_grid = _grid_share(linear)
-        evidence.append(
-            (
-                whole_share(linear) > 0.25,
-                np.ptp(totals) < 0.002 * totals.max(),
-                round(on_grid, 1) * (on_grid > 0.6),
-                len(logs) >= _WHOLE_GENOME and 2e5 < np.median(totals) < 2e6,
-                # Transcripts span far more than 2 ** 7.
-                base == (10 if np.nanmax(logs - floors) < 7 else 2),
-            )
-        )
-    return list(_BASES)[evidence.index(max(evidence))]
-
-
-def _faint_genes(linear: np.ndarray) -> np.ndarray:
-    """Rows that are 0 in some samples: in a third or more, if there are enough such."""
-    n_zeros = np.count_nonzero(linear == 0, axis=1)
-    seen = (n_zeros > 0) & (linear > 0).any(axis=1)
-    faint = np.flatnonzero(seen & (3 * n_zeros >= linear.shape[1]))
-    if len(faint) < _MANY_FAINT:
-        faint = np.flatnonzero(seen)
-    return evenly(faint[np.argsort(row_means(linear[faint]))], _MOST_FAINT)
-
-
-def _smallest(linear: np.ndarray, axis: int = 0) -> np.ndarray:
-    return np.where(linear > 0, linear, np.inf).min(axis=axis, initial=np.inf)
-
-
-def _read_size(faint: np.ndarray) -> float:
-    """The least that a faint gene shows. In a filtered table, most genes with a 0 are off instead."""
-    return float(np.quantile(_smallest(faint, axis=1), 0.35 if len(faint) >= _MANY_FAINT else 0.1))
-
-
-def _shortfalls(faint: np.ndarray) -> np.ndarray:
-    """How many times shallower than the others each sample is, where that is plain; else 1."""
-    n_seen = np.count_nonzero(faint > 0, axis=0)
-    low = np.sort(np.where(faint > 0, faint, np.nan), axis=0)[n_seen // 10, np.arange(len(n_seen))]
-    times = low / np.nanmedian(low)
-    return np.where((times > 5) & (len(faint) >= _MANY_FAINT), times, 1)
-
-
-def _grid_share(linear: np.ndarray) -> float:
-    """The share of small values that are whole multiples of their sample's smallest: 0.3 by chance."""
-    reads = linear / _smallest(linear)
-    reads = reads[(reads > 1.5) & (reads < 30)]
-    return float(np.mean(np.abs(reads - np.rint(reads)) < 0.15)) if len(reads) >= 5 * _FEWEST_FAINT else 0.0
-
-
-def _is_rounding(smallest: np.ndarray) -> bool:
-    """Whether a grid comes from the digits that were written. Reads differ in size from sample to sample."""
-    return bool(np.median(smallest) < 1 and np.mean(smallest < 1.001 * smallest.min()) > 0.5)
-
-
-def _are_gaps(linear: np.ndarray, faint: np.ndarray, size: float) -> bool:
-    """Whether the step up from 0 is too large for a read, or lacks the noise that counting has."""
-    if size < _SHORTEST_READ or _smallest(linear).min() < 5:
-        return False
-    spread = row_variances(np.log(np.where(linear > 0, linear, np.nan)))
-    bright = spread[(linear > 0).all(axis=1)]
-    noise = np.ma.masked_invalid(spread[faint]).mean() - (np.median(bright) if len(bright) else 0)
-    return bool(size > _LONGEST_READ or not noise > 0.1)
-
-
-def _spans_like_transcripts(linear: np.ndarray) -> bool:
-    means = row_means(linear)
-    middle, top = np.quantile(means[means > 0], [0.5, 0.99])
-    return bool(len(linear) >= 200 and top > 10 * middle)
-
-
-def _least_noise(linear: np.ndarray) -> float:
-    """A bound on the size of a read, as counting alone makes the variance that size times the mean."""
+def _without_floor(unit: Unit, probe: np.ndarray, linear: np.ndarray) -> Unit | None:
+    """Counts show without it. Filtered CPM and TPM sum to just under a million, and still need TMM."""
+    if len(linear) < 2 * FEWEST_FAINT:
+        return None
+    if unit.offsets.any() and are_counts(np.rint(linear) if whole_share(linear) > 0.99 else linear):
+        return unit
     totals = np.nansum(linear, axis=0)
-    seen = linear[(linear > 0).all(axis=1)]
-    if len(seen) < _FEWEST_FAINT or linear.shape[1] < 3:
-        return np.inf
-    seen = seen * (totals.mean() / totals)
-    means = row_means(seen)
-    return float(np.median((row_variances(seen) / means)[means <= np.quantile(means, 0.2)])) or np.inf
+    if len(linear) < MANY_GENES or not 0.8e6 < totals.min() <= totals.max() < 1.001e6:
+        return None
+    if whole_share(linear) > 0.25 or (unit.base is not None and np.ptp(sample_levels(probe)) < 0.05):
+        return None
+    # The faintest genes passed a filter, and so have some twenty reads.
+    means = row_means(linear)
+    return unit._replace(read_sizes=np.quantile(means[means > 0], 0.01) / 20)
 
 
-def _holds_silent_genes(reads: np.ndarray) -> bool:
-    """Whether a deep library was never filtered. In single cells nearly all genes have few reads."""
-    silent = np.mean(np.fmax.reduce(reads, axis=1) < 4)
-    return bool(silent > 0.01 and not is_shallow(np.nansum(reads, axis=0), lambda: np.mean(reads == 0)))
+def _off_grid(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarray, faint: np.ndarray) -> Unit:
+    """Reads differ in size from gene to gene. Each gene's own is used where it shows, else the usual one."""
+    size, columns = float(unit.read_sizes), draft.probed_columns()
+    shown = evenly(np.arange(len(columns)), _SAMPLES_FOR_STEPS)
+    errors = np.full((len(linear), len(shown)), _rounding(probe))
+    if unit.base is not None:
+        errors *= np.log(unit.base) * np.nan_to_num(linear[:, shown] + unit.offsets[columns[shown]])
+    steps = read_steps(np.nan_to_num(linear[:, shown]), errors) if size < SHORTEST_READ else None
+    faint_values = undone(draft.block(faint), unit.base, unit.offsets)
+    if steps is None or np.isfinite(steps[faint]).sum() < FEWEST_FAINT:
+        return unit._replace(read_sizes=size * shortfalls(faint_values))
+    gene_sizes = np.nan_to_num(steps, nan=min(np.nanmedian(steps), 1.5 * size))
+    return unit._replace(read_sizes=low_values(faint_values / steps[faint, None]), gene_sizes=gene_sizes)
 
 
-def is_shallow(totals: np.ndarray, share_of_zeros: Callable[[], float]) -> bool:
-    """Whether these are single cells, where most counts are 0 however active the gene."""
-    return bool(np.median(totals) < 50_000 and share_of_zeros() > 0.5)
+def _is_ready(unit: Unit, logs: np.ndarray, linear: np.ndarray, within: float) -> bool:
+    """Whether this is log-CPM with the usual prior count, filtered and normalised, as `prepare` leaves it."""
+    if unit.base != 2 or not 1 / within < np.mean(unit.offsets / unit.read_sizes) / PRIOR_COUNT < within:
+        return False
+    poor = np.count_nonzero(linear >= 7 * np.median(unit.read_sizes), axis=1) < min(2, linear.shape[1] // 2)
+    return bool(poor.mean() < 0.005) and not are_off_level(logs)
+
+
+def _rounding(values: np.ndarray) -> float:
+    """Half of the last decimal that was written."""
+    some = values[:: len(values) // 500 + 1]
+    exact = (digits for digits in range(8) if not (np.abs(some - some.round(digits)) > 1e-11).any())
+    return 0.5 * 10.0 ** -next(exact, 7)

@@ -104,5 +104,7 @@ class Batches(Section):
 def _scatter(found: SampleMap, levels: pd.Series, title: str) -> Panel:
     x, y = found.scores.to_numpy().T[:2]
     points = pd.DataFrame({"x": x, "y": y, "group": levels.to_numpy(), "sample": found.scores.index})
+    if len(points) <= _MOST_SHOWN:
+        points["label"] = found.scores.index.astype(str)
     x_label, y_label = (f"PC{i + 1} ({share:.0%})" for i, share in enumerate(found.variance[:2]))
     return Panel((Layer("points", points),), title, x_label, y_label)

@@ -29,6 +29,8 @@ class SampleChecks(Section):
         For each sample its `id`, `verdict` ("ok", "unusual" or "failed") and `reason`, and the measures.
     kept
         Whether the failed samples stayed in the analysis.
+    alone
+        Whether the checks were asked for by themselves, and so are drawn even if all is well.
     batches
         From `qc`: what the sheet's columns explain. It is saved beside this result.
     """
@@ -39,6 +41,7 @@ class SampleChecks(Section):
 
     table: pd.DataFrame
     kept: bool = False
+    alone: bool = False
     batches: Batches | None = None
 
     @property
@@ -95,15 +98,21 @@ class SampleChecks(Section):
             "genes_detected": "Genes detected",
             "top_share": f"Share of the top {TOP_GENES} genes",
             "spread": "SD of the logs",
-            "distance": "Distance from the neighbours (1 is usual)",
+            "distance": "Distance from the neighbours",
         }
         panels = [_panel(table, name, title) for name, title in shown.items() if name in table]
         varied = tuple(panel for panel in panels if np.ptp(panel.layers[0].data["y"].tolist() or [0]) > 0)
-        caption = "Each dot is a sample, in the order of the table. A sound one lies among the others."
+        caption = "Each dot is a sample, in the order of the table. The usual distance is 1."
         troubled = bool((table["verdict"] != "ok").any())
         colours = {name: colour for name, colour in _COLOURS.items() if (table["verdict"] == name).any()}
         chart = Chart(
-            "qc", self.heading, varied, caption, colours, in_folder=troubled, leads=bool(self.failed)
+            "qc",
+            self.heading,
+            varied,
+            caption,
+            colours,
+            in_folder=troubled or self.alone,
+            leads=bool(self.failed),
         )
         return [chart] if varied else []
 
@@ -120,12 +129,12 @@ def _panel(table: pd.DataFrame, measure: str, title: str) -> Panel:
         {"x": table["place"], "y": table[measure], "group": table["verdict"], "sample": table["id"]}
     )
     points["label"] = table["id"].astype(str).where(table["verdict"] != "ok", "")
-    top = 1.1 * float(table[measure].max()) if len(table) else 1.0
     guides = (FAR,) if measure == "distance" else ()
+    top = float(max([*table[measure], *guides, 1e-3]))
     return Panel(
         (Layer("points", points),),
         title,
         "Sample",
-        y_limits=(0, max(top, *guides, 0) * 1.05),
+        y_limits=(-0.06 * top, 1.1 * top),
         y_guides=guides,
     )

@@ -74,7 +74,9 @@ def qc(data: Data, **options: Any) -> SampleChecks:
     ['trt_6']
     """
     checks, *batches = study_of(data, **options).checks
-    return replace(cast(SampleChecks, checks), batches=cast(Batches, batches[0]) if batches else None)
+    return replace(
+        cast(SampleChecks, checks), alone=True, batches=cast(Batches, batches[0]) if batches else None
+    )
 
 
 def _sound_study(

@@ -9,7 +9,7 @@ from ...model.design import Design, joint_codes
 from ...model.identifiers import id_order
 from ...model.study import Study
 from ...preprocessing.batches.linear import batch_effects
-from ...preprocessing.units import is_shallow
+from ...preprocessing.counts import is_shallow
 from ...runtime.blas import serial_blas
 from .likeness import Neighbours, better_groups, counting_noise, neighbours, neighbours_wanted
 from .measures import TOP_GENES, measure
@@ -105,9 +105,10 @@ def _failures(study: Study, table: pd.DataFrame) -> Remarks:
     fewest = genes * np.select([apart, (own["distance"] > FAR) | (own["missing"] > 0.5)], [0.75, 0.5])
     for i in np.flatnonzero(own["genes_detected"] < fewest):
         yield i, "failed", f"it shows {own['genes_detected'][i]:,} genes, where {genes[i]:,.0f} are usual"
-    for i in np.flatnonzero(apart & (own["top_share"] > np.maximum(0.5, 2.5 * top_share))):
+    swamped = (own["top_share"] > 0.5) & (1 - own["top_share"] < 0.6 * (1 - top_share))
+    for i in np.flatnonzero(swamped & (design.kind == "experiment")):
         shares = f"{own['top_share'][i]:.0%} of its reads, where {top_share[i]:.0%} is usual"
-        yield i, "failed", f"{TOP_GENES} genes take {shares}"
+        yield i, "failed" if apart[i] else "unusual", f"{TOP_GENES} genes take {shares}"
     times = own["spread"] / np.where(spread > 0, spread, np.nan)
     for i in np.flatnonzero((own["distance"] > FAR) & ((times < 0.5) | (times > 2))):
         yield i, "failed", f"its values spread {times[i]:.2g} times as widely as is usual"
