@@ -162,8 +162,11 @@ class _Libraries:
             misfit = self._each(lambda counts, _: -np.sqrt(counts).sum())
         # Two samples are always equally near their mean; the depth decides, not the order or the rounding.
         chosen = np.argmax(np.where(np.isclose(misfit, misfit.min(), rtol=1e-9, atol=0), self.totals, 0))
-        reference = self._counts[self._usable, chosen]
-        return _unit_mean(self._each(partial(_tmm_factor, reference, self.totals[chosen])))
+        counts = self._counts[self._usable, chosen]
+        seen = np.flatnonzero(counts)
+        shares = counts[seen] / self.totals[chosen]
+        reference = seen, shares, np.log2(shares), (1 - shares) / counts[seen]
+        return _unit_mean(self._each(partial(_tmm_factor, reference)))
 
     def _each(self, function: Callable[[np.ndarray, float], float]) -> np.ndarray:
         """A function of each sample's counts and total."""
@@ -187,26 +190,29 @@ def _upper_quartile(counts: np.ndarray) -> float:
     return upper[0] + part * (upper[1:].min(initial=upper.max()) - upper[0])
 
 
-def _tmm_factor(reference: np.ndarray, reference_total: float, sample: np.ndarray, total: float) -> float:
-    both = np.flatnonzero((sample > 0) & (reference > 0))
-    if len(both) == 0:
+def _tmm_factor(reference: tuple[np.ndarray, ...], sample: np.ndarray, total: float) -> float:
+    """`reference` has the rows with reads, and their shares, log shares and variances."""
+    rows, *known = reference
+    sample = sample if len(rows) == len(sample) else sample[rows]
+    if not sample.all():
+        both = sample > 0
+        sample, known = sample[both], [part[both] for part in known]
+    if len(sample) == 0:
         return 1.0
-    sample, reference = sample[both], reference[both]
-    share, reference_share = sample / total, reference / reference_total
-    ratios = np.log2(share / reference_share)
-    levels = np.log2(share) + np.log2(reference_share)
+    share, (reference_share, reference_logs, reference_variances) = sample / total, known
+    ratios, levels = np.log2(share / reference_share), np.log2(share) + reference_logs
     kept = np.flatnonzero(_untrimmed(ratios, _TRIM_RATIOS) & _untrimmed(levels, _TRIM_LEVELS))
-    variances = (1 - share[kept]) / sample[kept] + (1 - reference_share[kept]) / reference[kept]
+    variances = (1 - share[kept]) / sample[kept] + reference_variances[kept]
     if len(kept) == 0 or not variances.all():
         return 1.0
-    return float(2 ** np.average(ratios[kept], weights=1 / variances))
+    return float(2 ** ((ratios[kept] / variances).sum() / (1 / variances).sum()))
 
 
 def _untrimmed(values: np.ndarray, trim: float) -> np.ndarray:
     """Whether each value's mean rank escapes both trimmed ends. Only ties at the cuts need a rank."""
     cut = int(len(values) * trim)
     ordered = np.sort(values)
-    ends = ordered[[cut, -cut - 1]]
-    ranks = (np.searchsorted(ordered, ends) + np.searchsorted(ordered, ends, side="right") + 1) / 2
+    ends = ordered[cut], ordered[-cut - 1]
+    ranks = [(ordered.searchsorted(end) + ordered.searchsorted(end, "right") + 1) / 2 for end in ends]
     above = values >= ends[0] if ranks[0] >= cut + 1 else values > ends[0]
     return above & (values <= ends[1] if ranks[1] <= len(values) - cut else values < ends[1])

@@ -14,10 +14,11 @@ from ...preprocessing.batches.linear import biology
 from ...preprocessing.row_statistics import evenly, row_means
 from ...runtime.blas import serial_blas
 from ...runtime.errors import some_of
+from ...stats.design_matrix import coded
 from ...stats.linear_model import orthonormal
 from .batches import Batches
 
-_CELLS, _FEWEST_GENES = 3_000_000, 600
+_CELLS, _FEWEST_GENES = 500_000, 600
 _FOLLOWS = 0.3
 _MOST_LEVELS = 200
 _STRONG_FACTOR = 0.2
@@ -34,13 +35,14 @@ def batch_checks(study: Study) -> Batches | None:
     logs = study.logs.take(rows)
     values, before = _centred(logs), sample_map(logs, min(5, n_samples - 1))
     table = pd.DataFrame({"column": [one.name for one in columns], "role": [one.role for one in columns]})
-    table["variance"] = _explained(values, columns)
+    bases = [_basis(column) for column in columns]
+    table["variance"] = _explained(values, bases)
     after = None
     if study.adjusted is not study.logs:
         adjusted = study.adjusted.take(rows)
-        table["after"], after = _explained(_centred(adjusted), columns), sample_map(adjusted, 2)
+        table["after"], after = _explained(_centred(adjusted), bases), sample_map(adjusted, 2)
     shares = pd.DataFrame(
-        {name: _explained(scores.to_numpy()[None], columns) for name, scores in before.scores.items()}
+        {name: _explained(scores.to_numpy()[None], bases) for name, scores in before.scores.items()}
     )
     table["follows"] = [" ".join(shares.columns[row > _FOLLOWS]) for row in shares.to_numpy()]
     table = table.join(shares).sort_values("variance", ascending=False, kind="stable", ignore_index=True)
@@ -66,23 +68,23 @@ def _centred(logs: Expression) -> np.ndarray:
     return np.nan_to_num(logs.values - row_means(logs.values)[:, None])
 
 
-def _basis(columns: list[Column], n_samples: int) -> np.ndarray:
-    return orthonormal(
-        np.column_stack([np.ones(n_samples), *(biology([one], n_samples) for one in columns)])
-    )[0]
+def _basis(column: Column) -> np.ndarray:
+    """Orthonormal terms of a column, the constant first; 0 for the samples that it does not know."""
+    known = column.codes >= 0
+    terms = coded(column)[known]
+    own = orthonormal(terms - terms.mean(axis=0))[0]
+    basis = np.zeros((len(known), own.shape[1] + 1))
+    basis[known] = np.column_stack([np.full(len(own), len(own) ** -0.5), own])
+    return basis
 
 
-def _explained(values: np.ndarray, columns: list[Column]) -> list[float]:
+def _explained(values: np.ndarray, bases: list[np.ndarray]) -> list[float]:
     """Each column's adjusted R squared over all rows, in the samples for which it has a value."""
     squares, shares = np.einsum("ij,ij->j", values, values), []
-    for column in columns:
-        known = np.flatnonzero(column.codes >= 0)
-        own = _basis([column.take(known)], len(known))
-        basis = np.zeros((len(squares), own.shape[1] + 1))
-        basis[known] = np.column_stack([np.full(len(known), len(known) ** -0.5), own])
-        fitted = np.square(values @ basis).sum(axis=0)
-        total, left = squares[known].sum() - fitted[0], squares[known].sum() - fitted[1:].sum()
-        chance = (len(known) - 1) / max(len(known) - own.shape[1], 1)
+    for basis in bases:
+        known, fitted = basis[:, 0] > 0, np.square(values @ basis).sum(axis=0)
+        total, left = squares[known].sum() - fitted[0], squares[known].sum() - fitted.sum()
+        chance = (known.sum() - 1) / max(known.sum() - basis.shape[1], 1)
         shares.append(round(max(0.0, 1 - chance * left / total), 4) if total > 1e-12 else 0.0)
     return shares
 
@@ -124,8 +126,8 @@ def _on_hidden_factor(study: Study, values: np.ndarray) -> list[str]:
     if design.kind != "experiment" or len(values) < 200 or len(usual) < 5:
         return []
     design, values = design.take(usual), values[:, usual] - values[:, usual].mean(axis=1, keepdims=True)
-    known = [column for column in design.columns if column.role in ("block", "batch")]
-    model = [_basis(known, len(usual)), biology(design.with_role("condition", "time"), len(usual))]
+    model = [_basis(column) for column in design.with_role("block", "batch") if column.codes.max() > 0]
+    model += [np.ones(len(usual)), biology(design.with_role("condition", "time"), len(usual))]
     basis = orthonormal(np.column_stack(model))[0]
     if (freedom := len(usual) - basis.shape[1]) < 3:
         return []
@@ -133,9 +135,7 @@ def _on_hidden_factor(study: Study, values: np.ndarray) -> list[str]:
     sizes, axes = np.linalg.eigh(left.T @ left if len(usual) <= len(left) else left @ left.T)
     axis = axes[:, -1] if len(usual) <= len(left) else left.T @ axes[:, -1]
     share, noise = sizes[-1] / np.square(values).sum(), sizes[:-1].sum() / (freedom - 1)
-    others = [
-        column for column in design.columns if column.role in ("trait", "none") and _can_explain(column)
-    ]
+    others = [_basis(column) for column in design.with_role("trait", "none") if _can_explain(column)]
     if (
         share < _STRONG_FACTOR
         or sizes[-1] < 2 * noise

@@ -58,12 +58,16 @@ def remove_batches(
     """
     check_choice("correction", correction, Correction)
     logs = as_expression(data)
-    logs = logs if scale_of(logs) == "log" else prepare(logs)
+    logs = (
+        logs if scale_of(logs.take(slice(None, None, logs.shape[0] // 2000 + 1))) == "log" else prepare(logs)
+    )
     if correction == "guarded":
         design = read_design(logs, batch=batch, condition=condition)
     else:
         with muted():
-            design = read_design(logs, batch=batch, condition=condition or "none", time="none", block="none")
+            design = read_design(
+                logs, batch=batch, condition=condition or "none", time="none", block="none", kind="cohort"
+            )
     if not (batches := design.with_role("batch")):
         raise GeneweftError("Name the sample sheet's column of batches with `batch`.")
     conditions = design.with_role("condition")
