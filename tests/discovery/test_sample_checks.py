@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import geneweft as gw
@@ -160,3 +162,31 @@ def test_preparing_makes_one_new_matrix_at_most(scale, most):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < most * values.nbytes
+
+
+@given(
+    st.integers(0, 10**6), st.sampled_from([3, 30, 250]), st.integers(2, 9), st.sampled_from([0, 0.1, 0.6])
+)
+@pytest.mark.filterwarnings("ignore::geneweft.GeneweftWarning", "error::RuntimeWarning")
+def test_any_table_and_sheet_is_accounted_for_or_refused(seed, n_genes, n_samples, gaps):
+    random = np.random.default_rng(seed)
+    counts = random.poisson(
+        random.lognormal(3, 2, (n_genes, 1)) * random.choice([0, 0.01, 1, 1, 1, 1], n_samples)
+    )
+    values = random.choice([counts, counts * 0.37, np.log2(counts + 1), random.normal(size=counts.shape)])
+    values[random.random(values.shape) < gaps] = np.nan
+    sheet = pd.DataFrame(
+        {name: random.choice(["a", "b", "b", "c", ""], n_samples) for name in ("condition", "batch", "sex")}
+    )
+    data = gw.Expression(
+        values, random.integers(0, 9 * n_genes, n_genes), range(n_samples), sample_info=sheet
+    )
+    try:
+        found = gw.study_of(data)
+    except gw.GeneweftError:
+        return
+    assert len(found.logs.genes) + len(found.logs.dropped) == n_genes
+    assert found.checks[0].table["id"].tolist() == list(range(n_samples))
+    assert found.design.samples.equals(found.adjusted.samples)
+    assert_array_equal(np.isnan(found.adjusted.values), np.isnan(found.logs.values))
+    assert all(check.findings() and check.charts() is not None for check in found.checks)

@@ -21,10 +21,16 @@ def floors_of(draft: Draft, probe: np.ndarray) -> np.ndarray:
     """Each sample's log of no reads. Where no values pile up it is 0, as in the log of x + 1."""
     lowest = np.fmin.reduce(probe, axis=0)
     piled = np.count_nonzero(probe == lowest, axis=0) > 1
-    if np.mean(lowest == lowest.min()) >= 0.5 and np.count_nonzero(probe == lowest.min()) >= FEWEST_FAINT:
-        return np.full(draft.shape[1], np.nanmin(draft.summary.low))
-    if piled.mean() > 0.9 and np.mean(probe == lowest) > 0.002 and lowest.min() < 0:
+    at_lowest = np.count_nonzero(probe == lowest.min(), axis=0)
+    if (
+        np.mean(at_lowest > 0) < 0.5
+        and piled.mean() > 0.9
+        and np.mean(probe == lowest) > 0.002
+        and lowest.min() < 0
+    ):
         return np.fmin.reduce(draft.over_tiles(lambda tile: np.fmin.reduce(tile, axis=0)))
+    if at_lowest.sum() >= FEWEST_FAINT:
+        return np.full(draft.shape[1], np.nanmin(draft.summary.low))
     return np.zeros(draft.shape[1])
 
 

@@ -98,6 +98,8 @@ def are_counts(matrix: np.ndarray, values: np.ndarray | None = None) -> bool:
     unfloored = smallest < _LARGEST_FLOOR and at_floor <= max(1, len(values) / 100)
     if _are_whole(values):
         return bool(smallest < 1.5 or (zeros and smallest < _LARGEST_FLOOR) or (follow_depth and unfloored))
+    if values[-1] <= LARGEST_LOG:
+        return False
     # Estimated counts (RSEM, Salmon) are often whole, and unlike TPM they sum to the depth.
     if zeros >= len(values) / 100:
         deep = np.median(totals) > 3e6 and smallest < 5
@@ -105,12 +107,11 @@ def are_counts(matrix: np.ndarray, values: np.ndarray | None = None) -> bool:
             return True
     # Where one or two reads are common, so are zeros.
     gapless = np.searchsorted(values, 2) > 10 * zeros + len(values) / 500
-    return bool(
-        follow_depth
-        and unfloored
-        and not gapless
-        and 0.5 < _counting_noise(matrix / totals * totals.mean()) < 4
-    )
+    if not follow_depth or gapless or not (unfloored or zeros):
+        return False
+    sound = totals > np.median(totals) / 10
+    noise = _counting_noise(matrix[:, sound] * (totals[sound].mean() / totals[sound]))
+    return (len(matrix) >= 100 and whole_share(values) > 0.5) or 0.5 < noise < 4
 
 
 def _are_whole(values: np.ndarray) -> bool:

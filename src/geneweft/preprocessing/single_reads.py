@@ -16,13 +16,22 @@ def mostly_single_reads(values: np.ndarray) -> bool:
 
 
 def faint_genes(linear: np.ndarray) -> np.ndarray:
-    """Rows that are 0 in some samples: in a third or more, if there are enough such."""
-    n_zeros = np.count_nonzero(linear == 0, axis=1)
-    seen = (n_zeros > 0) & (linear > 0).any(axis=1)
-    faint = np.flatnonzero(seen & (3 * n_zeros >= linear.shape[1]))
+    """Rows that are 0 in some samples: in a third, if enough are, and not in a failed one alone."""
+    zeros, n_samples = linear == 0, linear.shape[1]
+    n_zeros, seen = np.count_nonzero(zeros, axis=1), (linear > 0).any(axis=1)
+    if n_samples > 2:
+        per_sample = np.count_nonzero(zeros, axis=0)
+        if (poorest := np.sort(per_sample))[-1] > 3 * poorest[-2]:
+            n_zeros = n_zeros - zeros[:, per_sample.argmax()]
+    faint = np.flatnonzero(seen & (3 * n_zeros >= n_samples))
     if len(faint) < _MANY_FAINT:
-        faint = np.flatnonzero(seen)
-    return evenly(faint[np.argsort(row_means(linear[faint]))], _MOST_FAINT)
+        faint = np.flatnonzero(seen & (n_zeros > 0))
+    return by_level(linear, faint)
+
+
+def by_level(linear: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Enough of the rows to stand for all, whatever their order."""
+    return evenly(rows[np.argsort(row_means(linear[rows]))], _MOST_FAINT)
 
 
 def smallest(linear: np.ndarray, axis: int = 0) -> np.ndarray:
@@ -34,17 +43,19 @@ def read_size(faint: np.ndarray) -> float:
     return float(np.quantile(smallest(faint, axis=1), 0.5 if len(faint) >= _MANY_FAINT else 0.1))
 
 
-def low_values(faint: np.ndarray) -> np.ndarray:
-    """Each sample's lower decile of the faint genes that it saw, which is a single read."""
-    n_seen = np.count_nonzero(faint > 0, axis=0)
-    low = np.sort(np.where(faint > 0, faint, np.nan), axis=0)[n_seen // 10, np.arange(len(n_seen))]
+def low_values(linear: np.ndarray, share: float) -> np.ndarray:
+    """Each sample's quantile of its positive values."""
+    n_seen = np.count_nonzero(linear > 0, axis=0)
+    ordered = np.sort(np.where(linear > 0, linear, np.nan), axis=0)
+    low = ordered[(share * n_seen).astype(int), np.arange(len(n_seen))]
     return np.nan_to_num(low, nan=np.nanmedian(low))
 
 
-def shortfalls(faint: np.ndarray) -> np.ndarray:
-    """How many times shallower than the others each sample is, where that is plain; else 1."""
-    times = (low := low_values(faint)) / np.median(low)
-    return np.where((times > 5) & (len(faint) >= _MANY_FAINT), times, 1)
+def read_sizes(linear: np.ndarray, usual: float, *, filtered: bool) -> np.ndarray:
+    """The usual size, but for a sample with more zeros and no small values, which is plainly shallower."""
+    low, zeros = low_values(linear, 0.02), np.mean(linear == 0, axis=0)
+    shallow = (low > 2 * np.median(low)) & (zeros > 0.01 + 1.2 * np.median(zeros))
+    return np.where(shallow, low if filtered else usual * low / np.median(low), usual)
 
 
 def grid_share(linear: np.ndarray) -> float:
@@ -63,7 +74,7 @@ def are_gaps(linear: np.ndarray, faint: np.ndarray, size: float) -> bool:
     """Whether the step up from 0 is too large for a read, or lacks the noise that counting has."""
     if size < SHORTEST_READ or smallest(linear).min() < 5:
         return False
-    spread = row_variances(np.log(np.where(linear > 0, linear, np.nan)))
+    spread = row_variances(np.log(np.where(linear > 0, linear / np.nansum(linear, axis=0).clip(1), np.nan)))
     bright = spread[(linear > 0).all(axis=1)]
     noise = np.ma.masked_invalid(spread[faint]).mean() - (np.median(bright) if len(bright) else 0)
     return bool(size > _LONGEST_READ or not noise > 0.1)

@@ -19,6 +19,7 @@ from .single_reads import (
     FEWEST_FAINT,
     SHORTEST_READ,
     are_gaps,
+    by_level,
     faint_genes,
     grid_share,
     is_rounding,
@@ -26,7 +27,7 @@ from .single_reads import (
     low_values,
     mostly_single_reads,
     read_size,
-    shortfalls,
+    read_sizes,
     smallest,
     spans_like_transcripts,
 )
@@ -74,10 +75,10 @@ def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Litera
     ):
         return None
     if len(faint := faint_genes(linear)) < FEWEST_FAINT:
-        return _without_floor(unit, probe, linear)
+        return _without_floor(unit, draft, probe, linear)
     size, on_grid = read_size(linear[faint]), grid_share(linear) > 0.6
     if size < SHORTEST_READ / 2 and whole_share(linear) > 0.25:
-        return _without_floor(unit, probe, linear)
+        return _without_floor(unit, draft, probe, linear)
     if not on_grid and np.nanmin(probe) == 0 and are_gaps(linear, faint, size):
         return "gaps"
     # A short list in a normalised unit may be genes that rise together, which new depths would undo.
@@ -101,7 +102,7 @@ def _logarithm(draft: Draft, logs: np.ndarray) -> Unit | None:
     return Unit(base, base**floors)
 
 
-def _without_floor(unit: Unit, probe: np.ndarray, linear: np.ndarray) -> Unit | None:
+def _without_floor(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarray) -> Unit | None:
     """Counts show without it. Filtered CPM and TPM sum to just under a million, and still need TMM."""
     if len(linear) < 2 * FEWEST_FAINT:
         return None
@@ -114,7 +115,13 @@ def _without_floor(unit: Unit, probe: np.ndarray, linear: np.ndarray) -> Unit | 
         return None
     # The faintest genes passed a filter, and so have some twenty reads.
     means = row_means(linear)
-    return unit._replace(read_sizes=np.quantile(means[means > 0], 0.01) / 20)
+    return _with_sizes(unit, draft, linear, np.quantile(means[means > 0], 0.01) / 20, filtered=True)
+
+
+def _with_sizes(unit: Unit, draft: Draft, linear: np.ndarray, usual: float, *, filtered: bool) -> Unit:
+    rows = by_level(linear, np.flatnonzero((linear > 0).any(axis=1)))
+    values = undone(draft.block(rows), unit.base, unit.offsets)
+    return unit._replace(read_sizes=read_sizes(values, usual, filtered=filtered))
 
 
 def _off_grid(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarray, faint: np.ndarray) -> Unit:
@@ -125,11 +132,11 @@ def _off_grid(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarray, f
     if unit.base is not None:
         errors *= np.log(unit.base) * np.nan_to_num(linear[:, shown] + unit.offsets[columns[shown]])
     steps = read_steps(np.nan_to_num(linear[:, shown]), errors) if size < SHORTEST_READ else None
-    faint_values = undone(draft.block(faint), unit.base, unit.offsets)
     if steps is None or np.isfinite(steps[faint]).sum() < FEWEST_FAINT:
-        return unit._replace(read_sizes=size * shortfalls(faint_values))
+        return _with_sizes(unit, draft, linear, size, filtered=False)
     gene_sizes = np.nan_to_num(steps, nan=min(np.nanmedian(steps), 1.5 * size))
-    return unit._replace(read_sizes=low_values(faint_values / steps[faint, None]), gene_sizes=gene_sizes)
+    singles = undone(draft.block(faint), unit.base, unit.offsets) / steps[faint, None]
+    return unit._replace(read_sizes=low_values(singles, 0.1), gene_sizes=gene_sizes)
 
 
 def _is_ready(unit: Unit, logs: np.ndarray, linear: np.ndarray, within: float) -> bool:

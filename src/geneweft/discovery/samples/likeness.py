@@ -73,7 +73,7 @@ def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
         return np.full(len(points), -1)
     # It is far from its own replicates, and as near to the others as replicates usually are.
     closest, usual = away.min(axis=1), np.median(own[known])
-    return np.where(known & (own > 2 * closest) & (own > 1.5 * usual) & (closest < 1.5 * usual), best, -1)
+    return np.where(known & (own > 2 * closest) & (own > 2.5 * usual) & (closest < 1.5 * usual), best, -1)
 
 
 def _points(logs: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ def _failures(study: Study, table: pd.DataFrame) -> Remarks:
     # Tissues differ in all of these, so a mild symptom counts only in a sample that is unlike its replicates.
     apart = (own["distance"] > FAR) & (design.kind == "experiment")
     for i in np.flatnonzero(own["reads"] < reads / 10):
-        verdict = "failed" if own["reads"][i] < _USABLE_DEPTH else "unusual"
+        verdict = "failed" if own["reads"][i] < max(_USABLE_DEPTH, reads[i] / 40) else "unusual"
         yield i, verdict, f"it has {own['reads'][i]:,.0f} reads, where {reads[i]:,.0f} are usual"
     fewest = genes * np.select([apart, (own["distance"] > FAR) | (own["missing"] > 0.5)], [0.75, 0.5])
     for i in np.flatnonzero(own["genes_detected"] < fewest):
