@@ -112,6 +112,18 @@ def test_whether_logs_are_levels_or_ratios_is_recorded(shared, airway):
     assert gw.centre(gw.prepare(airway[0])).level == "relative"
 
 
+def test_ratios_with_a_pile_on_their_lowest_value_stay_ratios(shared):
+    data = gw.read(shared / "data/gasch2000/expression.tsv.gz")
+    assert_array_equal(gw.prepare(data).values, data.values)
+
+
+def test_logs_of_small_counts_are_not_counts_though_many_are_whole():
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.lognormal(-1, 1, (3000, 1)), (3000, 6))
+    counts[0] = 5_000_000
+    assert gw.recognise_scale(np.log2(counts + 1)).scale == "log"
+
+
 def test_values_around_zero_are_not_logged():
     scores = np.random.default_rng(0).normal(size=(5, 12))
     assert_array_equal(gw.log2(scores).values, scores)

@@ -8,7 +8,7 @@ from ..model.expression import Expression
 from ..runtime.errors import counted, warn
 from .draft import Draft
 from .scales import WHOLE_GENOME, recognised
-from .units import find_unit
+from .units import Unit, find_unit
 
 KnownScale = Literal["counts", "intensity", "ratio", "log"]
 
@@ -28,6 +28,9 @@ def settle_scale(draft: Draft, given: KnownScale | None, probe: np.ndarray, *, i
     unit = None
     if scale in ("counts", "intensity", "log") and given in (None, "intensity") and not is_prepared(draft):
         unit = find_unit(draft, probe, is_log=scale == "log")
+    # Counts stay as they are, unless they prove to be coverage sums.
+    if scale == "counts" and isinstance(unit, Unit) and np.median(unit.read_sizes) < 10:
+        unit = None
     if unit == "gaps":
         n_zeros = draft.count(lambda values: values == 0)
         draft.change(lambda values: np.where(values == 0, np.nan, values))

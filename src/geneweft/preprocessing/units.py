@@ -13,7 +13,7 @@ from .draft import Draft
 from .gene_lengths import read_steps
 from .levels import MANY_GENES, are_off_level, sample_levels
 from .logarithms import BASES, base_of, floors_of, undone
-from .row_statistics import evenly, row_means
+from .row_statistics import evenly, row_means, row_variances
 from .scales import LARGEST_LOG, are_counts, whole_share
 from .single_reads import (
     FEWEST_FAINT,
@@ -96,6 +96,10 @@ def _logarithm(draft: Draft, logs: np.ndarray) -> Unit | None:
     if whole_share(logs) > 0.99 or np.nanmax(draft.summary.high) > LARGEST_LOG:  # grades or calls; no logs
         return None
     floors, columns = floors_of(draft, logs), draft.probed_columns()
+    # Abundances differ more between genes than within them, unless they are mostly 0. Ratios do not.
+    within = np.nan_to_num(row_variances(logs)).mean()
+    if not np.nanvar(row_means(logs)) > within and np.mean(logs == floors[columns]) < 0.2:
+        return None
     if (logs < floors[columns]).any():
         return Unit(2.0, np.zeros(len(floors)))
     base = base_of(logs, floors[columns])
