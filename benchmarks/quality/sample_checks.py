@@ -105,13 +105,17 @@ def sound_experiment(random, n_genes=3000, n_groups=None, n_replicates=None):
 
 
 def false_alarms(seed, n_experiments=300):
-    found = [gw.qc(sound_experiment(np.random.default_rng([seed, i]))) for i in range(n_experiments)]
+    """Every other experiment lacks a sample, which leaves it unbalanced."""
+    experiments = (sound_experiment(np.random.default_rng([seed, i])) for i in range(n_experiments))
+    found = [gw.qc(data.T.take(slice(i % 2, None)).T) for i, data in enumerate(experiments)]
     return pd.Series(
         {
             "experiments": n_experiments,
             "name a sample": np.mean([bool(one.failed or one.unusual) for one in found]),
             "set one aside": np.mean([bool(one.failed) for one in found]),
-            "claim a hidden factor": np.mean(["hidden" in one.batches.findings()[0] for one in found]),
+            "claim a hidden factor": np.mean(
+                ["hidden" in one.batches.findings()[0] for one in found if one.batches]
+            ),
         }
     )
 

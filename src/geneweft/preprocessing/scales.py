@@ -105,6 +105,8 @@ def are_counts(matrix: np.ndarray, values: np.ndarray | None = None) -> bool:
         deep = np.median(totals) > 3e6 and smallest < 5
         if whole_share(values) > 0.25 or (deep and follow_depth):
             return True
+        if np.mean(matrix.max(axis=1) < 3) > 0.01:  # unfiltered, and so told by its smallest values
+            return False
     # Where one or two reads are common, so are zeros.
     gapless = np.searchsorted(values, 2) > 10 * zeros + len(values) / 500
     if not follow_depth or gapless or not (unfloored or zeros):

@@ -97,8 +97,8 @@ def _logarithm(draft: Draft, logs: np.ndarray) -> Unit | None:
         return None
     floors, columns = floors_of(draft, logs), draft.probed_columns()
     # Abundances differ more between genes than within them, unless they are mostly 0. Ratios do not.
-    within = np.nan_to_num(row_variances(logs)).mean()
-    if not np.nanvar(row_means(logs)) > within and np.mean(logs == floors[columns]) < 0.2:
+    above = np.where(on_floor := logs == floors[columns], np.nan, logs)
+    if on_floor.mean() < 0.2 and not np.nanvar(row_means(above)) > np.nan_to_num(row_variances(above)).mean():
         return None
     if (logs < floors[columns]).any():
         return Unit(2.0, np.zeros(len(floors)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...model.design import Design, joint_codes
+from ...model.design import Design, Role
 from ...model.identifiers import id_order
 from ...model.study import Study
 from ...preprocessing.batches.linear import batch_effects
@@ -49,15 +49,30 @@ def judge(study: Study) -> pd.DataFrame:
 
 def _add_likeness(study: Study, table: pd.DataFrame, rows: np.ndarray) -> Neighbours:
     """Add each sample's `nearest` other, and its `distance` from its neighbours in times the usual one."""
-    wanted = neighbours_wanted(len(table))
-    if study.design.kind == "experiment":
-        wanted = min(wanted, max(1, int(np.median(_replicates(study.design)))))
-    near = neighbours(study.logs.values[rows], wanted, id_order(study.logs.samples))
-    noise = counting_noise(study, rows)
-    usual = _usual(near.distance, study.design, np.fmax) + (noise - np.median(noise)).clip(0)
-    table["distance"] = near.distance / np.where(usual > 0, usual, np.nan)
+    design, wanted = study.design, neighbours_wanted(len(table))
+    if design.kind == "experiment":
+        wanted = min(wanted, max(1, int(np.median(_replicates(design)))))
+    noise, order = counting_noise(study, rows), id_order(study.logs.samples)
+
+    def search(values: np.ndarray) -> tuple[Neighbours, np.ndarray]:
+        near = neighbours(values, wanted, order)
+        usual = _usual(near.distance, design, np.fmax) + (noise - np.median(noise)).clip(0)
+        return near, near.distance / np.where(usual > 1e-9, usual, np.nan)
+
+    near, table["distance"] = search(values := study.logs.values[rows])
+    # A sample may only lack a neighbour that shares both its condition and its batch or donor.
+    if design.kind == "experiment" and design.with_role("block", "batch") and (table["distance"] > FAR).any():
+        table["distance"] = np.fmin(table["distance"], search(_without(values, design, "block", "batch"))[1])
     table["nearest"] = study.logs.samples[near.nearest]
     return near
+
+
+def _without(values: np.ndarray, design: Design, *roles: Role) -> np.ndarray:
+    if not (nuisances := design.with_role(*roles)):
+        return values
+    return values - batch_effects(values, nuisances, design.with_role("condition", "time"), guarded=False)(
+        slice(None)
+    )
 
 
 def _replicates(design: Design) -> np.ndarray:
@@ -147,10 +162,8 @@ def _strangers(study: Study, table: pd.DataFrame, rows: np.ndarray) -> Remarks:
             f"it differs from its nearest neighbours {distance[i]:.1f} times as much as is usual",
         )
     if is_experiment:
-        values, factors = study.logs.values[rows], design.with_role("condition", "time")
-        if batches := design.with_role("batch"):
-            values = values - batch_effects(values, batches, factors, guarded=False)(slice(None))
-        better, groups = better_groups(study, values), joint_codes(factors, len(table))
+        factors, groups = design.with_role("condition", "time"), design.groups
+        better = better_groups(study, _without(study.logs.values[rows], design, "batch"))
         for i in np.flatnonzero(better >= 0):
             member = np.argmax(groups == better[i])
             stated, other = (" ".join(factor.texts[sample] for factor in factors) for sample in (i, member))
