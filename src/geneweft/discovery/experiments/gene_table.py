@@ -185,6 +185,10 @@ class Differential(Section):
         )
 
     def charts(self) -> list[Chart]:
+        return list(self._charts)
+
+    @cached_property
+    def _charts(self) -> list[Chart]:
         return [*gene_charts(self), *set_charts(self.gsea)]
 
     def __repr__(self) -> str:

@@ -65,7 +65,7 @@ def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str
                 gene_cluster=cluster,
             )
         )
-    caption = "The median and the middle half of each pattern's genes, each about its mean, without blocks and batches."
+    caption = "The median and middle half of the genes, each about its mean, without blocks and batches."
     return Chart(
         "patterns",
         "Patterns of response",

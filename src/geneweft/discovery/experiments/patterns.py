@@ -205,10 +205,8 @@ def _strongest(details: pd.DataFrame, tests: Differential, members: np.ndarray) 
 
 
 def _on_shift(n_genes: int) -> list[str]:
-    sentence = (
-        f"Normalising left most genes a small common shift. It alone explains {counted(n_genes, 'called gene')}, "
-        "which no pattern holds."
-    )
+    genes = counted(n_genes, "called gene")
+    sentence = f"Normalising left a small common shift. It alone explains {genes}, which no pattern holds."
     return [sentence] if n_genes else []
 
 
