@@ -73,6 +73,10 @@ def test_the_methods_tell_every_step_and_the_command_repeats_it(command, tmp_pat
     assert json.loads((tmp_path / "results/run.json").read_text())["files"] == record["files"]
 
 
+def test_the_methods_tell_of_a_list_of_genes():
+    assert "given list of 50" in gw.run(NOISE, genes=NOISE.index[:50]).methods
+
+
 def test_python_records_its_call():
     assert (
         gw.cluster(NOISE, method="kmeans", n_clusters=2).command

@@ -6,14 +6,15 @@ from ..io.reading import read
 from ..model.classes import as_classes
 from ..model.expression import Axis, Expression
 from ..model.partition import Partition
-from ..pipeline.folder import RECORD
+from ..pipeline.folder import records_in
 from ..pipeline.loading import load_analysis
 from .known_classes import known_classes
 from .options import Options
 
 
 def read_matrix(data: Path, reading: Options) -> Expression:
-    return load_analysis(data).data if (data / RECORD).is_file() and not reading else read(data, **reading)
+    is_result = data.is_dir() and records_in(data)
+    return load_analysis(data).data if is_result and not reading else read(data, **reading)
 
 
 def read_classes(table: Expression, classes: str | None, axis: Axis) -> Partition | None:

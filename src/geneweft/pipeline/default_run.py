@@ -109,6 +109,8 @@ def run(
     modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
     groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
     prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
+    if listed is not None:
+        prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
     prepared, gene_tree = _gene_tree(prepared)
     choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
     inputs = {
