@@ -102,7 +102,7 @@ def project(
 
     The new data may be of another platform: genes are matched by identifier, symbol or Entrez id, and too
     few are refused. With a sample sheet, the modules are tested against its traits and survival. A single
-    sample is scored too, but preservation takes eight.
+    sample is scored too, but the tests take eight.
 
     Parameters
     ----------
@@ -192,6 +192,6 @@ def _with_modules(
     else:
         with muted():
             kept = preservation(old, modules, study, n_permutations=n_permutations, seed=seed)
-    if columns_to_test(study.design):
+    if n_samples >= FEWEST_SAMPLES and columns_to_test(study.design):
         traits = tested_traits(scored, study.design, kept.preserved if kept else ())
     return replace(found, eigengenes=scored, preservation=kept, traits=traits), notes

@@ -1,5 +1,6 @@
 """One profile for each module, and how well each gene follows it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ from ...runtime.parallel import on_threads, spans
 from .eigengene_tree import MOST_IN_TREE, eigengene_tree
 
 FEWEST_OF_A_MODULE = 4  # genes that must be found in new data
+_ACCESSION = re.compile(r"\d{4}|_at$|^\d+$")
 _CELLS_IN_TILE = 2**20
 _FEWEST_FOR_OWN_SCALE = 3
 
@@ -71,19 +73,23 @@ class Eigengenes(Section):
         keys = genes.index.astype(str), -genes["membership"].round(9), genes["cluster"]
         return np.lexsort([np.asarray(key, dtype=None if i else str) for i, key in enumerate(keys)])
 
-    def hubs(self, count: int = 5) -> dict[int, str]:
-        """The names of each cluster's members with the highest kME; those with a symbol first."""
-        names: dict[int, list[str]] = {}
+    def hubs(self, count: int = 5) -> dict[int, list[str]]:
+        """The names of each cluster's members with the highest kME; mere accessions come last."""
+        names: dict[int, list[str]] = {number: [] for number in self.values.index.tolist()}
         best = self.genes.iloc[self.hub_order].drop_duplicates(["cluster", "name"])
-        best = best.iloc[np.argsort(best["name"] == best.index.astype(str), kind="stable")]
+        best = best.iloc[np.argsort([bool(_ACCESSION.search(name)) for name in best["name"]], kind="stable")]
         for cluster, name in best.groupby("cluster").head(count)[["cluster", "name"]].to_numpy().tolist():
-            names.setdefault(cluster, []).append(name)
-        return {cluster: ", ".join(own) for cluster, own in sorted(names.items())}
+            names[cluster].append(name)
+        return names
 
     @cached_property
     def titles(self) -> dict[int, str]:
-        """What to call each cluster: its number, with its name or its hubs."""
-        return {number: f"{number} ({self.names.get(number, hubs)})" for number, hubs in self.hubs(2).items()}
+        """What to call each cluster: its number, with its name or the symbols of its hubs."""
+        titles = {}
+        for number, hubs in self.hubs(2).items():
+            name = self.names.get(number) or ", ".join(hub for hub in hubs if not _ACCESSION.search(hub))
+            titles[number] = f"{number} ({name})" if name else str(number)
+        return titles
 
     def score(self, data: Data | Study) -> "Eigengenes":
         """The eigengenes of new samples, from the stored weights of the genes that they have.

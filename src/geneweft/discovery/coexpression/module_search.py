@@ -125,7 +125,7 @@ def _modules_of(study: Study, material: Material, min_size: int, n_draws: int, s
             "pattern": patterns,
             "stability": np.where(lone == "", found.stability, 0)[kept][order],
             "explained": fitted.explained.to_numpy(),
-            "hubs": list(fitted.hubs().values()),
+            "hubs": [", ".join(names) for names in fitted.hubs().values()],
         }
     )
     parameters = {
@@ -178,13 +178,11 @@ def _finding(table: pd.DataFrame, logs: Expression, is_large: bool) -> str:
     if table.empty:
         why = "holds together in halves of the samples" if is_large else "stands out from noise"
         return f"Found no module of genes: no group {why}."
-    found = f"Found {counted(len(table), 'module')} of {counted(table['size'].sum(), 'gene')} in all"
-    patterns = counted(table["pattern"].nunique(), "broad pattern")
+    found = f"{counted(table['size'].sum(), 'gene')} form {counted(len(table), 'module')}"
     if not is_large:
-        return f"{found}, in {patterns}."
+        return f"{found}, in {counted(table['pattern'].nunique(), 'broad pattern')}."
     n_stable = int((table["stability"] >= STABLE).sum())
-    verdict = f"{n_stable or 'none'} {'are' if n_stable > 1 else 'is'} stable"
-    return f"{found}, in {patterns}; {verdict}, that is, likely to be found again in as many new samples."
+    return f"{found}, of which {n_stable or 'none'} would probably be found again in new samples."
 
 
 def _left_out(reasons: np.ndarray, lone: np.ndarray) -> list[str]:

@@ -9,14 +9,15 @@ from ...model.charts import Chart, Layer, Panel
 from ...model.design import Column
 from ...stats.design_matrix import is_factor
 
-_MOST_MODULES, _MOST_COLUMNS, _MOST_POINTS = 14, 12, 1000
+_MOST_MODULES, _MOST_COLUMNS, _MOST_POINTS = 10, 8, 1000
 
 
 def trait_map(table: pd.DataFrame, order: Sequence[int], titles: Mapping[int, str], max_fdr: float) -> Chart:
     """The first modules of `order`, against the columns that they go with best. `table` is best first."""
     modules = pd.Index(sorted(order[:_MOST_MODULES]))
     shown = table[table["cluster"].isin(modules)]
-    wanted = [*shown.drop_duplicates("cluster")["column"], *shown["column"]]
+    own_best = shown.drop_duplicates("cluster").set_index("cluster")["column"]
+    wanted = [*own_best[list(order[:_MOST_MODULES])], *shown["column"]]
     columns = pd.Index(list(dict.fromkeys(wanted))[:_MOST_COLUMNS])
     shown = shown[shown["column"].isin(columns)]
     cells = pd.DataFrame(

@@ -1,7 +1,9 @@
 """What each module goes with."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,6 +27,7 @@ from .trait_tests import columns_to_test, trait_table
 
 MAX_FDR = 0.05
 _MOST_PANELS = 6
+_SEX = re.compile("sex|gender", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,8 +43,8 @@ class ModuleTraits(Section):
         The same for the broad patterns, by `pattern`.
     values, columns
         The eigengenes, and the typed columns that they were tested against.
-    titles
-        What each module is called: its name, or its number and hubs.
+    sizes, titles
+        Each module's number of genes, and what it is called.
     trusted
         The modules that are stable, or preserved; these lead the findings.
     repeated
@@ -55,17 +58,29 @@ class ModuleTraits(Section):
     pattern_table: pd.DataFrame
     values: pd.DataFrame
     columns: tuple[Column, ...]
+    sizes: Mapping[int, int]
     titles: Mapping[int, str] = field(default_factory=dict)
     trusted: tuple[int, ...] = ()
     repeated: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def leading(self) -> pd.DataFrame:
-        """The best row of each module that goes with something; trusted modules first."""
-        found = self.table[self.table["fdr"] <= MAX_FDR]
-        technical = found["column"].isin([column.name for column in self.columns if column.technical])
-        best = found[~found["cluster"].duplicated() & ~technical]
-        return best.iloc[np.argsort(~best["cluster"].isin(self.trusted).to_numpy(), kind="stable")]
+        """The best row of each module that goes with something, the most notable first.
+
+        Trusted modules lead, and among like p-values the larger. Sex and dates, which seldom surprise, come last.
+        """
+        best = self.table[self.table["fdr"] <= MAX_FDR].drop_duplicates("cluster")
+        best = best[~best["column"].isin([column.name for column in self.columns if column.technical])]
+        evidence = best["p"] / best["cluster"].map(self.sizes) ** 2
+        return best.iloc[np.lexsort([evidence, ~best["cluster"].isin(self.trusted), self._is_minor(best)])]
+
+    def _is_minor(self, rows: pd.DataFrame) -> pd.Series:
+        minor = [
+            own.name
+            for own in self.columns
+            if own.type == "date" or own.technical or _SEX.fullmatch(own.name)
+        ]
+        return rows["column"].isin(minor)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         patterns = {"pattern_traits": self.pattern_table} if len(self.pattern_table) else {}
@@ -78,7 +93,7 @@ class ModuleTraits(Section):
         """With the strengths of an earlier cohort, and whether its findings come back here."""
         keys = ["cluster", "column"]
         table = self.table.merge(before.table[keys].assign(before=before.table["strength"]), "left", keys)
-        again = before._varied().merge(self.table, on=keys, suffixes=("", "_new"))
+        again = before.leading.merge(self.table, on=keys, suffixes=("", "_new"))
         if again.empty:
             return replace(self, table=table)
         again["holds"] = (again["finding"] == again["finding_new"]) & (
@@ -86,8 +101,8 @@ class ModuleTraits(Section):
         )
         verdicts = {} if kept is None else kept.verdicts
         sentences = [
-            f"Module {self.titles[row.cluster]} {row.finding} in the old samples (r = {row.strength:.2f}), "
-            f"{'and here too' if row.holds else 'but not clearly here'} (r = {row.strength_new:.2f})"
+            f"Module {self.titles[row.cluster]} {row.finding} in the old samples (strength {row.strength:.2f}), "
+            f"{'and here too' if row.holds else 'but not clearly here'} ({row.strength_new:.2f})"
             + (f"; it is {verdicts[row.cluster]}." if row.cluster in verdicts else ".")
             for row in again.head(3).itertuples()
         ]
@@ -98,14 +113,18 @@ class ModuleTraits(Section):
         if (leading := self.leading).empty:
             names = some_of(column.name for column in self.columns)
             return (f"No module goes with {names} more than chance would have it (FDR {MAX_FDR:g}).",)
-        first, *others = (
-            f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in self._varied().iloc[:3].iterrows()
+        found = self.table[self.table["fdr"] <= MAX_FDR]
+        counts = found.loc[~self._is_minor(found) | self._is_minor(leading).all(), "column"].value_counts()
+        (name, count), *others = counts.head(2).items()
+        opening = f"{count:,} of {counted(len(self.values), 'module')} go{'es' * (count == 1)} with {name}"
+        opening += "".join(f" and {count:,} with {name}" for name, count in others)
+        first, *rest = (
+            f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in leading.head(3).iterrows()
         )
-        share = f"{len(leading):,} of {counted(len(self.values), 'module')} go{'es' * (len(leading) == 1)}"
-        return (f"Module {first}; {share} with some trait.", *(f"Module {other}." for other in others))
+        return f"{opening}; module {first}.", *(f"Module {other}." for other in rest)
 
     def highlights(self) -> Mapping[int, str]:
-        return {int(row["cluster"]): _phrase(row) for _, row in self._varied().iterrows()}
+        return {int(row["cluster"]): _phrase(row).removeprefix("is ") for _, row in self.leading.iterrows()}
 
     def cautions(self) -> Mapping[int, str]:
         best = self.table[self.table["fdr"] <= MAX_FDR].drop_duplicates("cluster")
@@ -130,10 +149,10 @@ class ModuleTraits(Section):
     def charts(self) -> list[Chart]:
         if self.table.empty:
             return []
-        best = self._varied()
+        best = self.leading
         order = [*best["cluster"], *self.table["cluster"]]
         charts = [trait_map(self.table, list(dict.fromkeys(order)), self.titles, MAX_FDR)]
-        drawn = best[best["test"] != "Cox regression"].head(_MOST_PANELS)
+        drawn = best[best["test"] != "Cox regression"].groupby("column").head(3).head(_MOST_PANELS)
         return charts + (
             [against_traits(drawn, self.values, self.columns, self.titles)] if len(drawn) else []
         )
@@ -147,13 +166,6 @@ class ModuleTraits(Section):
                 f"and the columns {some_of((own.name for own in self.columns), 20)}."
             )
         return against_traits(rows, self.values, self.columns, self.titles)
-
-    def _varied(self) -> pd.DataFrame:
-        """The leading modules, but each column's best before any column's second."""
-        leading = self.leading
-        is_trusted = leading["cluster"].isin(self.trusted).to_numpy()
-        is_first = ~leading["column"].duplicated().to_numpy() & (leading["strength"].abs().to_numpy() >= 0.5)
-        return leading.iloc[np.lexsort([~is_first, ~is_trusted])]
 
     def __repr__(self) -> str:
         shown = self.leading[["cluster", "column", "strength", "fdr"]].head(10)
@@ -222,6 +234,7 @@ def tested_traits(
         table[~of_modules].reset_index(drop=True).rename(columns={"cluster": "pattern"}),
         fitted.values,
         columns_to_test(design),
+        fitted.genes["cluster"].value_counts().to_dict(),
         fitted.titles,
         trusted,
         describes=describes,
