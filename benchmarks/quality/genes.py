@@ -1,14 +1,23 @@
-"""Gene modules: the known sets that they recover, whether they come back, and the noise that they leave out."""
+"""Gene modules: the known sets that they recover, whether they come back, and what they make of noise."""
 
 import numpy as np
 import pandas as pd
 
 import geneweft as gw
+from geneweft.discovery.coexpression.traits import tested_traits
 
 from ..job import DATA
 from .scoring import QUALITY, beside_peers, scorer, table
 
 _STABLE, _MATCH = 0.7, 0.3
+_UNSEEN = (
+    "chiaretti2004",
+    "studies/tcga_brca",
+    "studies/tcga_gbm",
+    "studies/bladderbatch",
+    "studies/wgcna_liver_female",
+    "studies/wgcna_liver_male",
+)
 
 
 def gene_scores(seed: int) -> pd.DataFrame:
@@ -35,6 +44,41 @@ def module_scores(seed: int) -> pd.DataFrame:
     scores = pd.DataFrame(rows).T
     scores.loc["mean of the human sets"] = scores.drop(index="ecoli_precise").mean()
     return scores
+
+
+def unseen_studies(seed: int) -> pd.DataFrame:
+    """The same, in random halves of studies that played no part in the choice of the constants."""
+    rows = {}
+    for name in _UNSEEN:
+        first, second = (gw.gene_modules(half, seed=seed) for half in halves_of(name, seed))
+        again, share = scorer("found_again")(first.labels, second.labels)
+        stable = np.append(stable_found_again(first, second), stable_found_again(second, first))
+        rows[name] = {"again": again, "share": share, "stable": len(stable), "stable again": stable.sum()}
+    scores = pd.DataFrame(rows).T
+    scores.loc["mean"] = scores.mean()
+    return scores
+
+
+def halves_of(name: str, seed: int) -> list[pd.DataFrame]:
+    data = gw.prepare(gw.read(DATA / name / "expression.tsv.gz")).to_frame()
+    data = data.loc[data.var(axis=1).nlargest(5000).index].sample(frac=1, axis=1, random_state=seed)
+    return [data.iloc[:, ::2], data.iloc[:, 1::2]]
+
+
+def shuffled_traits(seed: int) -> pd.DataFrame:
+    """How often any of the female liver's modules goes with any of its 31 traits, with the mice shuffled."""
+    folder, random = DATA / "studies/wgcna_liver_female", np.random.default_rng(seed)
+    study = gw.study_of(gw.read(folder / "expression.tsv.gz", samples=folder / "samples.tsv"))
+    reference = pd.read_csv(folder / "reference_modules.tsv", sep="\t", index_col=0)["module"]
+    rates = {}
+    for name, modules in {
+        "WGCNA's modules": reference,
+        "geneweft's": gw.gene_modules(study, seed=seed),
+    }.items():
+        fitted = gw.eigengenes(study, modules)
+        designs = (study.design.take(random.permutation(len(study.design.samples))) for _ in range(200))
+        rates[name] = np.mean([tested_traits(fitted, own, ()).table["fdr"].min() <= 0.05 for own in designs])
+    return pd.Series(rates, name="share of 200 runs").to_frame()
 
 
 def stable_found_again(modules: gw.GeneModules, others: gw.GeneModules) -> np.ndarray:
@@ -66,4 +110,10 @@ def noise_gene_rates(seed: int) -> pd.DataFrame:
     return pd.Series(rates, name="share").sort_index(level=0, sort_remaining=False).to_frame()
 
 
-PARTS = {"yeast": gene_scores, "modules": module_scores, "noise": noise_gene_rates}
+PARTS = {
+    "yeast": gene_scores,
+    "modules": module_scores,
+    "unseen_modules": unseen_studies,
+    "shuffled_traits": shuffled_traits,
+    "noise": noise_gene_rates,
+}

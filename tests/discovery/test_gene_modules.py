@@ -298,7 +298,7 @@ def test_genes_that_stand_out_in_one_patient_form_no_module(n_copies):
     sheet = with_sheet(
         values, patient=np.repeat(data.columns, n_copies), age=np.repeat(range(30, 70), n_copies)
     )
-    modules = gw.gene_modules(sheet)
+    modules = gw.gene_modules(sheet, block=["patient"] * (n_copies > 1))
     assert adjusted_rand_score(truth, modules.labels) > 0.9
     assert modules.n_clusters == 1
 

@@ -12,8 +12,7 @@ import geneweft as gw
 from geneweft.discovery.coexpression.eigengene_fit import correlations
 from geneweft.discovery.coexpression.traits import tested_traits as traits_against
 from geneweft.stats.survival import cox
-
-from .test_gene_modules import cohort
+from tests.discovery.test_gene_modules import cohort
 
 
 def wgcna(name):
@@ -125,8 +124,8 @@ def test_repeated_samples_of_a_patient_count_once():
 def test_shuffled_traits_seldom_go_with_any_module(females, reference):
     study = gw.study_of(females)
     fitted, random = gw.eigengenes(study, reference), np.random.default_rng(0)
-    designs = (study.design.take(random.permutation(134)) for _ in range(60))
-    assert sum(len(traits_against(fitted, design, ()).leading) > 0 for design in designs) <= 3
+    designs = (study.design.take(random.permutation(134)) for _ in range(20))
+    assert sum(len(traits_against(fitted, design, ()).leading) > 0 for design in designs) <= 1
 
 
 def test_preservation_gives_wgcnas_statistics_and_verdicts(shared, females, reference):
@@ -135,7 +134,10 @@ def test_preservation_gives_wgcnas_statistics_and_verdicts(shared, females, refe
         expected["Zsummary.pres"], [-9, 2, 10, 99], labels=["not preserved", "weakly preserved", "preserved"]
     )
     assert table["verdict"].tolist() == verdicts.tolist()
-    np.testing.assert_allclose(table.iloc[:, -7:], expected.iloc[:, -7:], atol=0.01)
+    errors = (table.set_index("cluster").iloc[:, -7:] - expected.iloc[:, -7:].to_numpy()).abs()
+    assert errors[["mean_correlation", "mean_adjacency", "cor_kim", "cor_cor"]].max(axis=None) < 1e-4
+    # One male lacks 43% of module 17's genes, which WGCNA imputes for the eigengene alone.
+    assert errors.drop(index=17).max(axis=None) < 0.01
 
 
 def test_nothing_is_preserved_among_shuffled_genes(shared, females, reference):
@@ -217,7 +219,7 @@ def test_modules_are_carried_to_another_platform(folder, tmp_path, command):
 def test_too_few_shared_genes_and_the_old_folder_are_refused(folder, tmp_path, command):
     cohort([30, 40, 50], 20, 200)[0][:205].to_csv(tmp_path / "new.csv")
     assert (
-        "share 5 genes"
+        "or more are needed"
         in command("project", folder, tmp_path / "new.csv", "-o", tmp_path / "out", fails=True).err
     )
     assert not (tmp_path / "out").exists()

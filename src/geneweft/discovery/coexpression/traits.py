@@ -12,6 +12,7 @@ import pandas as pd
 from ...model.charts import Chart
 from ...model.design import Column, Design
 from ...model.expression import Data
+from ...model.identifiers import id_order
 from ...model.partition import Clusters, Partition, as_partition
 from ...model.section import Section
 from ...model.study import Study
@@ -26,7 +27,7 @@ from .trait_charts import against_traits, trait_map
 from .trait_tests import columns_to_test, trait_table
 
 MAX_FDR = 0.05
-_MOST_PANELS = 6
+_MOST_PANELS, _MOST_OF_A_PATTERN = 6, 1000
 _SEX = re.compile("sex|gender", re.IGNORECASE)
 
 
@@ -67,7 +68,7 @@ class ModuleTraits(Section):
     def leading(self) -> pd.DataFrame:
         """The best row of each module that goes with something, the most notable first.
 
-        Trusted modules lead, and among like p-values the larger. Sex and dates, which seldom surprise, come last.
+        Trusted modules lead, and among like p-values the larger. Sex and dates seldom surprise, so come last.
         """
         best = self.table[self.table["fdr"] <= MAX_FDR].drop_duplicates("cluster")
         best = best[~best["column"].isin([column.name for column in self.columns if column.technical])]
@@ -101,13 +102,17 @@ class ModuleTraits(Section):
         )
         verdicts = {} if kept is None else kept.verdicts
         sentences = [
-            f"Module {self.titles[row.cluster]} {row.finding} in the old samples (strength {row.strength:.2f}), "
-            f"{'and here too' if row.holds else 'but not clearly here'} ({row.strength_new:.2f})"
+            f"Module {self.titles[row.cluster]} {row.finding} in the old samples "
+            f"(strength {row.strength:.2f}), {'and here too' if row.holds else 'but not clearly here'} "
+            f"({row.strength_new:.2f})"
             + (f"; it is {verdicts[row.cluster]}." if row.cluster in verdicts else ".")
             for row in again.head(3).itertuples()
         ]
-        count = f"Of {counted(len(again), 'module')} that went with a trait in the old samples, {again['holds'].sum():,}"
-        return replace(self, table=table, repeated=(f"{count} do so here too (FDR {MAX_FDR:g}).", *sentences))
+        count = (
+            f"Of {counted(len(again), 'module')} that went with a trait in the old samples, "
+            f"{again['holds'].sum() or 'none'} did so here too (FDR {MAX_FDR:g})."
+        )
+        return replace(self, table=table, repeated=(count, *sentences))
 
     def _own_findings(self) -> tuple[str, ...]:
         if (leading := self.leading).empty:
@@ -138,8 +143,8 @@ class ModuleTraits(Section):
         repeats = " Samples of one subject were averaged, or compared with each other where the trait varied."
         return (
             "Each eigengene was tested against each column of the sample sheet by a linear model with any "
-            "batches as covariates, or by Cox regression for censored times. Of the p-values for the "
-            "values and their normal scores the larger was kept, and the FDR controlled over all tests "
+            "batches as covariates, or by Cox regression for censored times. Of the p-values for "
+            "the values and their normal scores the larger was kept, and the FDR controlled over all tests "
             f"(Benjamini and Hochberg 1995).{repeats * bool(self.table['test'].str.contains('subjects').any())}"
         )
 
@@ -210,7 +215,11 @@ def traits_of(study: Study, modules: Partition, fitted: Eigengenes) -> ModuleTra
     trusted = summary.loc[summary["stability"] >= STABLE, "cluster"] if "stability" in summary else ()
     broad = None
     if patterns is not None and patterns.n_clusters < modules.n_clusters:
-        broad = fit_eigengenes(study.adjusted, patterns.labels_for(study.adjusted.genes)).values
+        labels = pd.Series(patterns.labels_for(study.adjusted.genes))
+        # So many genes, evenly spaced by name, give a pattern's eigengene with no large copy.
+        by_name = labels[id_order(study.adjusted.genes, study.adjusted.values)].groupby(labels)
+        spare = by_name.cumcount() % (1 + by_name.transform("size") // _MOST_OF_A_PATTERN) > 0
+        broad = fit_eigengenes(study.adjusted, labels.mask(spare, 0).to_numpy()).values
     return tested_traits(fitted, study.design, tuple(trusted), broad, modules.fingerprint)
 
 
