@@ -136,3 +136,10 @@ def test_a_sample_that_was_set_aside_is_on_record(shared):
     result = gw.differential(gw.read(faults / "failed.csv.gz", samples=faults / "failed.sheet.csv"))
     assert "trt_6" in result.findings()[1]
     assert "trt_6" in result.methods_text()
+
+
+def test_a_cohort_with_one_category_is_tested_by_it(planted):
+    data = planted(
+        {"status": np.tile(["normal", "tumour"], 10), "age": np.arange(40, 60)}, np.tile([0, 1], 10)
+    )
+    assert gw.differential(data, kind="cohort").tests == ["tumour vs normal"]

@@ -112,6 +112,9 @@ def plan_for(
         if column.name not in [factor.name for factor in factors]:
             factors, others = [column], [other for other in (*factors, *others) if other.name != column.name]
         factors = [column if factor.name == column.name else factor for factor in factors]
+    traits = [c for c in design.with_role("trait") if c.type == "category" and c.name not in named]
+    if not factors and len(traits) == 1:
+        factors = traits
     if not factors:
         columns = some_of((column.name for column in design.columns), 12)
         advice = (
