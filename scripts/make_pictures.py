@@ -1,6 +1,6 @@
 """Make the manual's pictures again: python -m scripts.make_pictures
 
-Those of docs/classics.md are drawn only if the reference data lie in ../shared.
+Those of docs/classics.md, and of the first screens, are drawn only if the reference data lie in ../shared.
 """
 
 import re
@@ -8,14 +8,19 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
+from playwright.sync_api import Browser, Page
 
 import geneweft as gw
 from benchmarks.browser import chromium, opened
 from geneweft import example
+from geneweft.cli.main import run_command
 from geneweft.report.page import render
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -45,7 +50,7 @@ def draw_classics() -> None:
             save_small(Path(folder, "figures", f"{figure}.png").read_bytes(), f"classic_{name}.png", 0.6)
 
 
-def draw_example() -> None:
+def draw_example(browser: Browser) -> None:
     result = gw.run(
         gw.read(example.EXPRESSION),
         gene_sets=gw.read_go(example.ONTOLOGY, example.ANNOTATIONS),
@@ -55,22 +60,51 @@ def draw_example() -> None:
     for name, figure in (("heatmap", gw.plot.heatmap(result)), ("overview", gw.plot.overview(result))):
         figure.savefig(png := BytesIO(), format="png")
         save_small(png.getvalue(), f"{name}.png")
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with page_of(browser, result) as page:
+        page.locator("#clusters h3 .link").first.click()
+        page.get_by_role("link", name="Heat map").click()
+        page.get_by_role("button", name="Reset").click()
+        save_screen(page, "report.png")
+
+
+def draw_studies(browser: Browser) -> None:
+    reads, cohort = DATA / "rnaseq", DATA / "studies" / "glioma_phillips"
+    sets = DATA / "gsea" / "h.all.v7.0.symbols.gmt"
+    airway = [
+        reads / "airway_rawcounts.csv",
+        "--samples",
+        reads / "airway_metadata.csv",
+        "--id-map",
+        reads / "human_ids.tsv.gz",
+    ]
+    glioma = [cohort / "expression.tsv.gz", "--samples", cohort / "samples.tsv"]
+    for name, title, arguments in (
+        ("experiment", "Airway smooth muscle cells and dexamethasone (Himes et al. 2014)", airway),
+        ("cohort", "High-grade gliomas (Phillips et al. 2006)", glioma),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            run_command(list(map(str, ["run", *arguments, "--gene-sets", sets, "-o", folder])))
+            with page_of(browser, replace(gw.load(folder), title=title)) as page:
+                save_screen(page, f"{name}.png")
+
+
+@contextmanager
+def page_of(browser: Browser, result: gw.Analysis) -> Iterator[Page]:
+    with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "report.html")).write_text(render(result), encoding="utf-8")
         with opened(browser, path, 1440, 860) as page:
-            cards = page.locator("#clusters .card").first.bounding_box()
-            first_row = {"x": 0, "y": cards["y"] - 10, "width": 1440, "height": cards["height"] + 20}
-            save_small(page.screenshot(full_page=True, clip=first_row), "cards.png")
-            page.get_by_label("Samples", exact=True).select_option("time")
-            page.locator(".leads button", has_text="DNA replication").first.click()
-            page.get_by_role("button", name="Reset").click()
-            page.evaluate("scrollTo(0, 0)")
-            explorer = page.locator(".explorer").bounding_box()
-            top = {"x": 0, "y": 0, "width": 1440, "height": explorer["y"] + explorer["height"] + 16}
-            save_small(page.screenshot(full_page=True, clip=top), "report.png")
+            yield page
+
+
+def save_screen(page: Page, name: str) -> None:
+    page.wait_for_timeout(1000)  # charts are drawn once they are in view
+    save_small(page.screenshot(), name)
 
 
 if __name__ == "__main__":
-    draw_example()
+    with chromium() as running:
+        draw_example(running)
+        if DATA.is_dir():
+            draw_studies(running)
     if DATA.is_dir():
         draw_classics()

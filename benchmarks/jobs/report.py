@@ -49,7 +49,10 @@ def _simulated(n_genes: int, n_samples: int) -> Findings:
     """Values that hardly compress, with ids and descriptions as long as a real genome's."""
     random = np.random.default_rng(0)
     loadings = random.normal(size=(n_genes, 12))
-    values = loadings @ random.normal(size=(12, n_samples)) / 3 + random.normal(8, 1, (n_genes, n_samples))
+    factors, values = random.normal(size=(12, n_samples)) / 3, random.normal(8, 1, (n_genes, n_samples))
+    for start in range(0, n_genes, 1000):
+        values[start : start + 1000] += loadings[start : start + 1000] @ factors
+    values.flags.writeable = False  # so that it is not copied
     ids = pd.Index([f"ENSG{number:011}" for number in random.choice(300_000, n_genes, replace=False)])
     words = random.choice(
         ["".join(random.choice(list("aceilmnoprst"), 7)) for _ in range(3000)], (n_genes, 4)
@@ -59,7 +62,9 @@ def _simulated(n_genes: int, n_samples: int) -> Findings:
         values, ids, pd.Index([f"sample {n}" for n in range(1, n_samples + 1)]), about, scale="log"
     )
     genes = gw.hierarchical(pd.DataFrame(loadings, ids))
-    return Findings(data, "Benchmark", genes, gw.hierarchical(data.take(slice(2000)).T), genes.cut(300))
+    return Findings(
+        data, "Benchmark", genes, gw.hierarchical(pd.DataFrame(factors.T, data.samples)), genes.cut(300)
+    )
 
 
 @contextmanager
@@ -112,4 +117,7 @@ JOBS = [
         target=0.5,
     ),
     Job("open", "Open a report of 60,000 x 1,000", lambda: _simulated(60_000, 1_000), _open_and_search),
+    Job(
+        "open_wide", "Open a report of 20,000 x 10,000", lambda: _simulated(20_000, 10_000), _open_and_search
+    ),
 ]

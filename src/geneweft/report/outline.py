@@ -53,12 +53,14 @@ def findings_part(
     if story:
         headline = story[0].sentence
         children.append(tag("p", headline, class_="headline" + " long" * (len(headline) > _LONG_HEADLINE)))
-    lines = []
+    lines: list[Html] = []
+    above = None
     for sentence, result in story[1:]:
         part = None if result is None else places.get(result)
         name = result.heading if result is not None and result.heading else "Also"
         term = tag("dt", name if part is None else tag("a", part.title, href=f"#{part.id}"))
-        lines += [term] * (term not in lines) + [tag("dd", sentence)]
+        lines += [term] * (term != above) + [tag("dd", sentence)]
+        above = term
     children += [tag("dl", *lines, class_="summary")] * bool(lines)
     if notes:
         summary = tag("summary", f"How the data were read and prepared ({counted(len(notes), 'note')})")

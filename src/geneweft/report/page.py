@@ -12,7 +12,7 @@ from string import Template
 from typing import Any
 
 from .. import __version__
-from ..model.section import Section
+from ..model.section import HasResults, Section
 from ..runtime.errors import check_choice
 from ..view.colours import RAMPS, Palette
 from ..view.findings import Findings
@@ -46,11 +46,14 @@ def render(findings: Findings | Scene, *, palette: Palette = "blue_red", show: S
 
 def render_sections(sections: Sequence[Section], title: str, command: str = "") -> str:
     """The report of results that have no matrix beside them."""
-    places, described = _result_parts(sections, None)
+    results = [
+        one for whole in sections for one in (whole.results if isinstance(whole, HasResults) else [whole])
+    ]
+    places, described = _result_parts(results, None)
     tables = {name: table for section in sections for name, table in section.tables().items()}
     content = empty_content() | {"sections": described}
-    content["tables"] = tables_of(tables, sections, {"genes": [], "samples": []})
-    story = story_of([first for section in sections for first in section.findings()[:1]], sections)
+    content["tables"] = tables_of(tables, [*sections, *results], {"genes": [], "samples": []})
+    story = story_of([first for result in results for first in result.findings()[:1]], results)
     methods = " ".join(dict.fromkeys(section.methods_text() for section in sections)).strip()
     references = sorted({work for section in sections for work in section.references()})
     parts = [
@@ -59,7 +62,7 @@ def render_sections(sections: Sequence[Section], title: str, command: str = "") 
         _TABLES if content["tables"] else None,
     ]
     return _page(
-        title, [*parts, methods_part(methods, sections, references, command)], None, content, [], "report"
+        title, [*parts, methods_part(methods, results, references, command)], None, content, [], "report"
     )
 
 

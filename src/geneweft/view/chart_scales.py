@@ -77,7 +77,9 @@ def _limits(panel: Panel, axis: Literal["x", "y"], ticks: Mapping[float, str] | 
 
 
 def _reach(layer: Layer, axis: str) -> np.ndarray:
-    places = layer.data.filter([axis, f"{axis}2"]).to_numpy(float).ravel()
+    places = np.concatenate(
+        [layer.data[name].to_numpy(float) for name in (axis, f"{axis}2") if name in layer.data] or [[]]
+    )
     if layer.mark == "bars" and axis == "x":
         return places if "x2" in layer.data else np.append(places, 0)
     half = 0.5 if layer.mark == "cells" else bar_breadth(layer) / 2 if layer.mark == "bars" else 0
