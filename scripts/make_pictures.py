@@ -61,6 +61,7 @@ def draw_example(browser: Browser) -> None:
         figure.savefig(png := BytesIO(), format="png")
         save_small(png.getvalue(), f"{name}.png")
     with page_of(browser, result) as page:
+        save_screen(page, "cards.png")
         page.locator("#clusters h3 .link").first.click()
         page.get_by_role("link", name="Heat map").click()
         page.get_by_role("button", name="Reset").click()

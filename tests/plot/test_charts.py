@@ -6,9 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from geneweft.model.charts import Chart, Panel
 from geneweft.plot import chart
+from geneweft.plot.canvas import styled
+from geneweft.plot.quick_text import QuickText
+from geneweft.plot.sheet import Sheet
 from geneweft.view.chart_colours import group_colours
 from geneweft.view.chart_scales import round_ticks
 from geneweft.view.colours import UNASSIGNED, as_rgb, cluster_colour
@@ -47,3 +51,18 @@ def test_ticks_read_as_their_values_and_differ(low, span):
     read = [float(text.replace("−", "-").replace(",", "")) for _, text in ticks]
     assert len(set(read)) == len(ticks) >= 2
     assert read == pytest.approx([value for value, _ in ticks], abs=span / 1000)
+
+
+@pytest.mark.parametrize("look", [{}, {"ha": "right", "rotation": 90}, {"ha": "center", "weight": "bold"}])
+def test_quick_text_inks_the_pixels_that_matplotlib_would(look, monkeypatch):
+    def inked():
+        with styled():
+            sheet = Sheet((3, 3), (3, 3))
+            sheet.text(1.5, 1.5, "Mcm10 −0.5 high", 12, **look)
+            (canvas := FigureCanvasAgg(sheet.figure)).draw()
+        places = np.argwhere(np.asarray(canvas.buffer_rgba())[..., 0] < 128)
+        return [*places.min(axis=0), *places.max(axis=0)], len(places)
+
+    corners, n_pixels = inked()
+    monkeypatch.setattr(QuickText, "draw", Text.draw)
+    assert inked() == (pytest.approx(corners, abs=1), pytest.approx(n_pixels, rel=0.15))

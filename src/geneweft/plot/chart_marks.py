@@ -106,7 +106,16 @@ class Plane:
         width, height = np.abs(self.pitch) * 0.9
         size = min(_LABEL_TYPE, width / max(text_width(line, 1) for line in lines), 64 * height / len(lines))
         label, size = (label, size) if size >= 4 else ("•", 5)
-        self.sheet.text(place[0], place[1], label, size, ink, ha="center", va="center", zorder=4)
+        self.sheet.text(
+            place[0],
+            place[1],
+            label,
+            size,
+            ink,
+            ha="center",
+            va="center" if "\n" in label else "center_baseline",
+            zorder=4,
+        )
 
     def _beside(self, place: np.ndarray, label: str) -> None:
         """On the first side of the place where it covers no other label."""
@@ -118,7 +127,7 @@ class Plane:
             covers = ((low < self.taken[:, 2:]) & (high > self.taken[:, :2])).all(axis=1).any()
             if not covers and (low >= frame[:2]).all() and (high <= frame[2:]).all():
                 self.taken = np.vstack([self.taken, [*low, *high]])
-                self.sheet.text(*middle, label, _LABEL_TYPE, ha="center", zorder=4)
+                self.sheet.text(middle[0], middle[1], label, _LABEL_TYPE, ha="center", zorder=4)
                 return
 
 

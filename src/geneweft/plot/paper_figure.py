@@ -92,10 +92,10 @@ def overview(
     top = draw_title(sheet, scene.findings.title if title is None else title, caption)
     headline.draw(sheet, top)
     top += headline.height
-    # Subtypes come before the map, and other charts after it.
-    strip.draw(sheet, top if strip.has_groups else sheet.height - strip.height)
-    top += strip.height * strip.has_groups
-    legend = Legend(sheet, scene, sheet.height - strip.height * (not strip.has_groups))
+    strip_leads = scene.kind == "cohort"  # whose map is too crowded to give the answer
+    strip.draw(sheet, top if strip_leads else sheet.height - strip.height)
+    top += strip.height * strip_leads
+    legend = Legend(sheet, scene, sheet.height - strip.height * (not strip_leads))
     shares = (0.38, 0.68) if has_evidence else (0.43, 0.8) if has_words else (0.5, 0.97)
     map_end, profiles_end = (share * sheet.width for share in shares)
     panel = HeatPanel(sheet, scene, rows, columns, Box(MARGIN, top, map_end, legend.top - 0.2), 0.5)
@@ -236,7 +236,7 @@ def _draw_words(panel: HeatPanel, card: ClusterCard, box: Box) -> None:
         phrases.pop()
     y = box.top + _LINE / 2
     for lines, figure in sorted(phrases, key=lambda phrase: bool(phrase[1])):
-        panel.sheet.text(box.right, y, figure, 6, FAINT, ha="right")
+        panel.sheet.text(box.left + text_width(lines[0], _TYPE) + 0.08, y, figure, 6, FAINT)
         for line in lines:
             panel.sheet.text(box.left, y, line, _TYPE, INK)
             y += _LINE

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.font_manager import FontProperties, findfont, get_font
-from matplotlib.ft2font import LoadFlags
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, TransformedBbox
 
 from ..runtime.errors import GeneweftError
 from .canvas import INK, Figure, Size
+from .quick_text import QuickText, outline
 
 MARGIN = 0.18
 _SLACK = 1.03  # for kerning, and for rounding to pixels
@@ -59,9 +59,11 @@ class Sheet:
     def text(self, x: float, y: float, text: str, size: float, colour: str = INK, **options: Any) -> None:
         """One line, with its middle at the height y."""
         options = {"va": "center_baseline", "rotation_mode": "anchor", **options}
-        self.figure.text(
+        drawn = QuickText(
             x, y, text, size=size * self.scale, color=colour, transform=self._to_figure, **options
         )
+        drawn.set_figure(self.figure)
+        self.figure.texts.append(drawn)
 
     def lines(self, paths: Any, colour: Any, width: float, **options: Any) -> None:
         options = {"zorder": 1, **options}  # all in the order of drawing
@@ -159,8 +161,5 @@ def on_two_lines(text: str, room: float, size: float, weight: str = "normal") ->
 @lru_cache(maxsize=4096)
 def _advance(letter: str, weight: str) -> float:
     """A letter's width in ems. To measure each whole label would take longer than to draw it."""
-    font = get_font(findfont(FontProperties(weight=weight)))
-    if not font.get_char_index(ord(letter)):
-        return _WIDEST
-    font.set_size(72, 72)
-    return font.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 72 * _SLACK
+    font = findfont(FontProperties(weight=weight))
+    return outline(letter, font)[2] / 100 * _SLACK if get_font(font).get_char_index(ord(letter)) else _WIDEST

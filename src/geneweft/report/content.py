@@ -86,7 +86,7 @@ def _axis(scene: Scene, axis: Axis) -> dict[str, Any]:
 
 
 def _columns(scene: Scene, axis: Axis) -> dict[str, Any]:
-    content = _axis(scene, axis) | {"shortNames": Texts(short_names(axis.names))}
+    content: dict[str, Any] = _axis(scene, axis) | {"shortNames": Texts(short_names(axis.names))}
     for kind, way in axis.arrangements.items():
         groups, names = scene.sample_groups(way)
         content["arrangements"][kind] |= {"groups": groups, "groupNames": names}

@@ -59,16 +59,14 @@ def are_together(labels: np.ndarray) -> bool:
 
 
 def by_design(design: Design) -> Arrangement | None:
-    """By condition, time and block. Courses found in names each lie at the place of their first sample."""
+    """By condition, time and block. Samples outside the time courses that names form come last."""
     places, groups = np.arange(len(design.samples)), design.groups
     if groups.max() > 0:
         return Arrangement(
             "design", np.lexsort([design.subjects * bool(design.with_role("block")), groups, groups < 0])
         )
-    steps = np.zeros(len(places))
-    for course in design.courses:
-        places[course.columns], steps[course.columns] = course.columns.min(), course.times
-    return Arrangement("design", np.lexsort([steps, places])) if design.courses else None
+    timed = [column for course in design.courses for column in course.columns.tolist()]
+    return Arrangement("design", np.append(timed, np.setdiff1d(places, timed))) if timed else None
 
 
 def choose(ways: dict[str, Arrangement], kind: Order, option: str) -> Arrangement:

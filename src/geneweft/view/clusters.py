@@ -15,7 +15,7 @@ from .findings import Findings
 
 _MOST_TERMS = 5
 _MOST_GENES = 6
-_SIGNIFICANT, _STABLE = 0.05, 0.5
+_SIGNIFICANT = 0.05
 # The column of a partition's details that ranks its genes, and what the first are called.
 _GENE_RANKINGS = {"strength": "Strongest", "membership": "Most central"}
 
@@ -114,15 +114,15 @@ def sample_cards(findings: Findings) -> list[ClusterCard]:
 
 
 def most_notable_first(cards: list[ClusterCard]) -> list[ClusterCard]:
-    """Clusters that go with something lead, then those with a best term of their own, and then those with a
-    motif or `_prominence`. Unstable ones come later, and any with a caution last."""
-    with_terms = sorted((card for card in cards if card.terms), key=_evidence)
+    """Clusters that go with something lead, then those with a best term or motif of their own, and then the
+    rest by `_prominence`. Any with a caution come last."""
+    explained = sorted((card for card in cards if card.terms or card.motifs), key=_evidence)
     leaders: dict[str, ClusterCard] = {}
-    for card in with_terms:
-        leaders.setdefault(card.terms[0]["name"], card)
-    rest = sorted(cards, key=lambda card: (not card.motifs, -_prominence(card)))
-    ranked = {card.number: card for card in [*leaders.values(), *with_terms, *rest]}.values()
-    return sorted(ranked, key=lambda card: (bool(card.cautions), card.precedence, _stability(card) < _STABLE))
+    for card in explained:
+        leaders.setdefault(card.terms[0]["name"] if card.terms else card.motifs[0]["consensus"], card)
+    rest = sorted(cards, key=_prominence, reverse=True)
+    ranked = {card.number: card for card in [*leaders.values(), *explained, *rest]}.values()
+    return sorted(ranked, key=lambda card: (bool(card.cautions), card.precedence))
 
 
 def chosen_clusters(only: Sequence[int], numbers: list[int], most: int) -> list[int]:
@@ -160,17 +160,13 @@ def _shared_parts(findings: Findings, clusters: Partition, axis: Axis) -> dict[i
     }
 
 
-def _stability(card: ClusterCard) -> float:
-    return card.score[1] if card.score else 1
-
-
 def _evidence(card: ClusterCard) -> float:
-    return card.terms[0]["p"] * (card.motifs[0]["p_corrected"] if card.motifs else 1)
+    return (card.terms[0]["p"] if card.terms else 1) * (card.motifs[0]["p_corrected"] if card.motifs else 1)
 
 
 def _prominence(card: ClusterCard) -> float:
     """Size counts least, as the largest clusters are often those of genes that hardly move."""
-    return card.spread * (card.size**0.5 * _stability(card)) ** 0.5
+    return card.spread * (card.size**0.5 * (card.score[1] if card.score else 1)) ** 0.5
 
 
 def _term_name(term: dict[str, Any]) -> str:

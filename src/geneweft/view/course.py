@@ -97,7 +97,8 @@ def _overlaid(design: Design, across: Column, others: list[Column], lines: np.nd
 
 def _side_by_side(design: Design) -> Course:
     stretches = stretches_of(design.samples, design.courses)
-    codes, names = np.full(len(design.samples), -1), []
+    codes = np.full(len(design.samples), -1)
+    names: list[str] = []
     for stretch in stretches:
         for columns, label in zip(stretch.columns, stretch.labels, strict=True):
             codes[columns] = len(names)

@@ -126,7 +126,7 @@ def _colour_book(first: int) -> dict[object, str]:
 
 
 def _makes_groups(column: Column) -> bool:
-    return 2 <= len(column.levels) < max(np.count_nonzero(column.codes >= 0), 3 * (column.role != "trait"))
+    return 2 <= len(column.levels) < int(np.count_nonzero(column.codes >= 0))
 
 
 def _of_column(column: Column, book: dict[object, str]) -> Track | None:
