@@ -45,13 +45,15 @@ def enrich(
         The column of CLUSTERS that holds the labels, if there are several.
     """
     with saving_result(output, ["enrichment.tsv", "unmatched.tsv"]) as save:
+        folder = clusters.parent if clusters.name == "gene_clusters.tsv" else clusters
+        analysis = load_analysis(folder) if (folder / RECORD).is_file() else None
         listed = None if column else _gene_list(clusters)
         groups = read_clusters(clusters, column=column) if listed is None else listed
-        folder = clusters.parent if clusters.name == "gene_clusters.tsv" else clusters
-        if background is None and (folder / RECORD).is_file():
-            measured: Any = load_analysis(folder).data
-        else:
-            measured = _measured(background) if background else None
+        # The stored clusters have names that their table lacks.
+        stored = analysis.gene_clusters if analysis else None
+        if stored is not None and listed is None and stored.fingerprint == groups.fingerprint:
+            groups = stored
+        measured = _measured(background) if background else analysis and analysis.data
         if (sets := read_annotation(**annotation)) is None:
             raise GeneweftError(NO_GENE_SETS)
         result = overrepresentation.enrich(groups, sets, background=measured, **testing)

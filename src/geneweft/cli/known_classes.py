@@ -34,10 +34,10 @@ def known_classes(data: Expression, given: str | None, axis: Axis | None) -> tup
     """The axis, and the classes by identifier. By default the condition, or the only column that fits."""
     if given is None and axis == "samples":
         with muted():
-            conditions = [one.name for one in read_design(data).with_role("condition")]
-        if len(conditions) == 1 and conditions[0] in data.sample_info:
-            note(f"The classes are those of the samples' column {conditions[0]}.")
-            return axis, data.sample_info[conditions[0]]
+            conditions = read_design(data).with_role("condition")
+        if len(conditions) == 1:
+            note(f"The classes are those of the samples' column {conditions[0].name}.")
+            return axis, pd.Series(conditions[0].texts, data.samples, name=conditions[0].name)
     columns = _columns(data, axis)
     named = [entry for entry in columns if given is not None and str(entry[1].name).lower() == given.lower()]
     if named:
