@@ -67,6 +67,8 @@ def read_design(
     if kind is not None:
         check_choice("kind", kind, StudyKind)
     expression = as_expression(data)
+    if expression.samples.empty:
+        return Design(expression.samples)
     sheet, evidence = Sheet(len(expression.samples)), Evidence(expression)
     sheet.add({str(name): cells for name, cells in expression.sample_info.items()})
     if replicates is not None:

@@ -10,6 +10,7 @@ from ...model.expression import Expression
 from ..scales import LARGEST_LOG
 
 _GENES = 2000
+_FEWEST_GENES = 20  # with fewer, the choice of a block would bias each one's test
 _LEVEL = 0.001
 _LEAST_RATIO = 1.25  # of variances; a block that explains less is not worth its degrees of freedom
 
@@ -40,6 +41,8 @@ class Evidence:
         This is an F test pooled over genes. Genes that move together count as fewer, by Huynh and Feldt's
         estimate, so that one hidden factor cannot pass for a block.
         """
+        if len(self._expression.genes) < _FEWEST_GENES:
+            return False
         known = np.all([codes >= 0 for codes in (factor, *beside)], axis=0)
         factors = [codes[known] for codes in (*beside, factor)]
         before, rank_before = residuals(self._logs[known], factors[:-1])
@@ -59,6 +62,8 @@ class Evidence:
 
     def are_replicates(self, groups: np.ndarray) -> bool:
         """Whether the groups account for most of the variation in the most variable tenth of the genes."""
+        if len(self._expression.genes) < _FEWEST_GENES:
+            return False
         logs = self._logs[groups >= 0]
         variances = logs.var(axis=0, ddof=1)
         telling = variances >= np.quantile(variances, 0.9)
