@@ -119,6 +119,15 @@ def test_geos_titles_speak_for_a_column_of_sentences(shared):
         ({"site": np.repeat(["colon", "rectum"], 4)}, "experiment: site"),
         ({"condition": np.repeat(["control", "treated"], 40)}, "experiment: condition"),
         ({"condition": np.repeat(["control", "AD"], 40), "age": PATIENTS.integers(60, 90, 80)}, "cohort:"),
+        ({"patient": np.repeat(range(40), 3), "age": np.repeat(range(30, 70), 3)}, "cohort: [patient]"),
+        (
+            {"donor": np.repeat(list("abcdef"), 3), "age": np.repeat([31, 45, 45, 52, 60, 77], 3)},
+            "cohort: [donor]",
+        ),
+        (
+            crossed(patient=range(5), x=["pre", "post"]).assign(BMI=np.repeat(range(20, 25), 2)),
+            "experiment: x [patient]",
+        ),
         ({"subtype": np.repeat(list("ABCD"), 10)}, "cohort:"),
         (crossed(strain=["wt", "mut"], hours=[0, 1, 2, 4, 8, 16]), "series: strain hours*"),
         ({"condition": ["ctrl", "trt"]}, "series:"),

@@ -115,6 +115,8 @@ def read_design(
         )
     if kind == "cohort":
         _make_traits(sheet, declared)
+        if not (given["block"] or sheet.with_role("block")):
+            find_subjects(sheet)
     if kind != "series" and not sheet.with_role("time"):
         courses = []
     confounded = [] if given["batch"] else find_batches(sheet, evidence)

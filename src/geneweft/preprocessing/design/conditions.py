@@ -35,7 +35,8 @@ def find_time(sheet: Sheet) -> None:
     names = [name for name in sheet.open() if sheet.columns[name].type == "time"]
     for name in sorted(names, key=lambda name: not is_time_heading(name)):
         column = sheet.columns[name]
-        if is_time_heading(name) or (sheet.topics[name] != "handling" and sizes_of(column.codes).min() > 1):
+        is_shared = sizes_of(column.codes).min() > 1 and not _describes_subjects(sheet, column)
+        if is_time_heading(name) or (sheet.topics[name] != "handling" and is_shared):
             sheet.settle(replace(column, role="time"))
             return
 
@@ -76,6 +77,8 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
                 continue
         elif column.type != "category":
             continue
+        if rank != _TREATMENT and not has_control(column.levels) and _describes_subjects(sheet, column):
+            continue
         column = sheet.levels(name, "condition")
         # Answers such as yes and no describe patients as often as treatments.
         is_answer = column.levels[0].lower() in ("no", "false", "neg", "negative")
@@ -83,6 +86,15 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
             rank = _CONTROLLED
         found.append((rank, column))
     return sorted(found, key=lambda one: (one[0], *_drawbacks(one[1])))
+
+
+def _describes_subjects(sheet: Sheet, column: Column) -> bool:
+    """Whether samples share a value, such as an age, mostly because they are of one patient."""
+    subjects = (sheet.columns[name].codes for name in sheet.open("subject"))
+    return any(
+        lies_within(codes, column.codes) and 2 * (column.codes.max() + 1) > codes.max() + 1 > 3
+        for codes in subjects
+    )
 
 
 def _drawbacks(column: Column) -> tuple[bool, int, bool, int]:
