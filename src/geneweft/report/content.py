@@ -19,7 +19,7 @@ from .packing import Texts, singles_if_they_fit
 
 _CELLS_FOR_CONTRAST = 50_000
 _WITHIN_PALETTE = 0.95  # less than in figures, as the averages of an overview are paler than single values
-_MOST_COMPONENTS = 4
+_MOST_COMPONENTS, _MOST_TRACKS = 4, 60
 _MOST_CELLS, _FEWEST_SAMPLES = 20_000_000, 1000
 _TERM_FIELDS = ("term", "name", "overlap", "term_size", "fdr")
 _MOTIF_FIELDS = ("consensus", "pattern", "best_match", "with_motif", "p_corrected")
@@ -27,8 +27,9 @@ _CARD_FIELDS = ("number", "name", "size", "score", "highlights", "cautions", "ge
 
 
 def content_of(scene: Scene) -> dict[str, Any]:
-    samples = _columns(scene, replace(scene.samples, tracks=scene.every_track))
-    for track, described in zip(scene.every_track, samples["tracks"], strict=True):
+    tracks = scene.every_track[:_MOST_TRACKS]
+    samples = _columns(scene, replace(scene.samples, tracks=tracks))
+    for track, described in zip(tracks, samples["tracks"], strict=True):
         described["isShown"] = track in scene.samples.tracks
     course, conditions = scene.course, scene.conditions
     return {
