@@ -123,7 +123,7 @@ def left_out_scores(seed: int) -> pd.DataFrame:
 def plain_groups(
     random: np.random.Generator, n_groups: int, n_samples: int, n_factors: int, n_genes: int = 20_000
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each group shifts a fifth of the genes with SD 2, and each factor loads on 3% of them, over unit noise."""
+    """Each group shifts a fifth of the genes with SD 2, and each factor loads on 3%, over unit noise."""
     truth = np.arange(n_samples) % n_groups
     shifts = random.normal(0, 2, (n_genes, n_groups)) * (random.random((n_genes, n_groups)) < 0.2)
     loadings = random.normal(size=(n_genes, n_factors)) * (random.random((n_genes, n_factors)) < 0.03)

@@ -88,7 +88,7 @@ def test_the_table_holds_the_tests_and_their_fdr():
     fit = cox(times, events, np.vstack([labels, scores]))
     np.testing.assert_allclose(table["p"], [log_rank(times, events, labels).p, *fit.p[1:]])
     np.testing.assert_allclose(table["hazard_ratio"], np.exp(fit.coefficient))
-    np.testing.assert_allclose(table["fdr"], stats.false_discovery_control(table["p"]))
+    np.testing.assert_allclose(table["fdr"], [table["p"][0], *stats.false_discovery_control(fit.p[1:])])
     assert found.highlights()[2].startswith("worse")
     assert list(found.with_modules(groups)[1].highlights()) == [1]
     at_risk = found.charts()[0].panels[0].rows_below
@@ -114,7 +114,7 @@ def test_each_patient_counts_once():
 @pytest.mark.parametrize("share_dead", [0, 0.1])
 def test_too_few_events_are_not_tested(share_dead):
     found = gw.survival_of(*followed_up(share_dead=share_dead))
-    assert f"was not tested: there are only {80 * share_dead:.0f} events" in found.findings()[0]
+    assert f"was not tested: it takes 10 events, and has {80 * share_dead:.0f} events" in found.findings()[0]
     assert found.table.empty
     assert not found.charts()
     assert gw.survival_of(Design(found.patients.index)) is None

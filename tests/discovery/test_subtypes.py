@@ -79,7 +79,7 @@ def test_any_small_table_gives_a_label_for_each_sample(shape, ties, n_clusters):
 def test_a_given_number_is_obeyed_and_an_impossible_one_refused_at_once():
     values = planted([3, 3])[0]
     assert gw.subtypes(values, n_clusters=3).n_clusters == 3
-    assert "as asked" in gw.subtypes(values, n_clusters=3).findings()[0]
+    assert "As asked" in gw.subtypes(values, n_clusters=3).findings()[0]
     assert set(gw.subtypes(values, n_clusters=3).cautions()) == {1, 2, 3}
     with pytest.raises(gw.GeneweftError, match="from 1 to 6"):
         gw.subtypes(values, n_clusters=10)

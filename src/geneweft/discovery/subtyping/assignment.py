@@ -15,7 +15,7 @@ from ...model.study import Study
 from ...preprocessing.automatic import prepare
 from ...preprocessing.row_statistics import row_means, row_variances
 from ...runtime.blas import serial_blas
-from ...runtime.errors import GeneweftError, counted, some_of
+from ...runtime.errors import GeneweftError, some_of
 from ...runtime.messages import note
 from ...runtime.seeds import random_stream
 from .centroids import Signature
@@ -27,7 +27,7 @@ _FEWEST_GENES = 10
 _FEWEST_FOR_COHORT = 8
 # In the first cohort's standard deviations, over all genes: a cohort's offset, and a sample's distance.
 _OTHER_SOURCE, _FOREIGN = 0.5, 2
-_N_PERMUTATIONS, _LEVEL = 199, 0.01
+_N_FLIPS, _LEVEL = 199, 0.01
 _FEWEST_MEMBERS = 3
 
 
@@ -42,7 +42,7 @@ class AssignedSubtypes(Partition):
     ----------
     presence
         For each `cluster`: its `name`, `size`, the mean `correlation` of its new members with it and that of
-        the original ones (`expected`), `p` against shuffled genes, and the `verdict`: "present", "weak",
+        the original ones (`expected`), `p` against random signs, and the `verdict`: "present", "weak",
         "not found" or "too few samples".
     notes
         How the genes were matched, and the values made comparable.
@@ -65,7 +65,8 @@ class AssignedSubtypes(Partition):
             sure = f"confidence {row['confidence']:.2f}"
             return (f"{self.ids[0]} is of subtype {number} ({self.names[number]}; {sure}).", *self.notes)
         by_verdict = self.presence.groupby("verdict")["cluster"].agg(lambda numbers: some_of(numbers, 8))
-        placed = f"{(self.labels > 0).sum():,} of the {len(self.ids):,} new samples fit one of the {len(self.presence)} subtypes."
+        n_placed, n_subtypes = (self.labels > 0).sum(), len(self.presence)
+        placed = f"{n_placed:,} of the {len(self.ids):,} new samples fit one of the {n_subtypes} subtypes."
         verdicts = [
             f"{word}: {by_verdict[word]}" for word in ("present", "weak", "not found") if word in by_verdict
         ]
@@ -82,13 +83,11 @@ class AssignedSubtypes(Partition):
         )
 
     def methods_text(self) -> str:
-        return " ".join(
-            [
-                *self.notes,
-                "Each new sample was given the subtype with whose mean profile it correlates most, in up to 1,000 genes "
-                "that tell the subtypes apart. A subtype counts as present if its new members correlate with it more "
-                f"than with {_N_PERMUTATIONS} shuffles of the genes, and at least half as well as its original members.",
-            ]
+        return " ".join(self.notes) + (
+            " Each new sample was given the subtype with whose mean profile it correlates most, in up to "
+            "1,000 genes that tell the subtypes apart. A subtype counts as present if its new members "
+            f"correlate with it more than with {_N_FLIPS} copies of random signs (p ≤ {_LEVEL}), and at "
+            "least half as well as its original members."
         )
 
     def __repr__(self) -> str:
@@ -99,9 +98,9 @@ class AssignedSubtypes(Partition):
 def assign_subtypes(fitted: Subtypes, data: Data | Study, *, seed: int = 0) -> AssignedSubtypes:
     """Give each new sample, even a single one, the subtype that it is most like, or none.
 
-    Genes are matched by identifier, symbol or Entrez id. A cohort of 8 or more whose genes lie at other levels
-    than the first one's, as on another platform, is standardised gene by gene; that takes it for a like mix of
-    patients. Other samples are taken as they are, so that a few, or all, may be of one subtype.
+    Genes are matched by identifier, symbol or Entrez id. A cohort of 8 or more whose genes lie at other
+    levels than the first one's, as on another platform, is standardised gene by gene; that takes it for a
+    like mix of patients. Other samples are taken as they are, so that all may be of one subtype.
 
     Parameters
     ----------
@@ -191,23 +190,23 @@ def _comparable(model: SubtypeModel, values: np.ndarray) -> tuple[np.ndarray, st
         )
     if n_samples < _FEWEST_FOR_COHORT:
         return deviations, (
-            "The genes lie at other levels than in the first cohort. It takes "
-            f"{counted(_FEWEST_FOR_COHORT, 'sample')} to take out such a difference, so the subtypes are less sure."
+            "The genes lie at other levels than in the first cohort, so the subtypes are less sure: it takes "
+            f"{_FEWEST_FOR_COHORT} samples to take out such a difference."
         )
     own = np.sqrt(row_variances(values))
     deviations = (
         (values - row_means(values)[:, None]) * (model.spreads / np.where(own > 0, own, np.nan))[:, None]
     ).T
     return deviations - has_level * row_means(deviations)[:, None], (
-        "The genes lie at other levels than in the first cohort, so each was standardised among the new samples. "
-        "That takes them for a like mix of patients."
+        "The genes lie at other levels than in the first cohort, so each was standardised among the new "
+        "samples. That takes them for a like mix of patients."
     )
 
 
 def _levels(
     model: SubtypeModel, profiles: np.ndarray, measured: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
-    """Coarser levels follow from the default one. In finer ones, a sample takes the nearest part of its group."""
+    """Coarser levels follow from the default. In finer ones, a sample joins its group's nearest part."""
     levels = np.zeros((len(model.lineage), len(labels)), dtype=np.int64)
     for level, clusters in enumerate(model.lineage):
         is_finer = level > model.default
@@ -237,17 +236,16 @@ def _presence(
     seed: int,
     n_samples: int,
 ) -> pd.DataFrame:
-    """Any profile is the nearest to some samples, so shuffled ones get as many of their closest as members."""
+    """Any profile is near to some samples, so each random one gets as many of its nearest as members."""
     numbers, random = np.arange(1, len(model.fit) + 1), random_stream(seed, 6)
-    n_genes, rows = len(signature.genes), []
-    shuffles = random.permuted(np.tile(np.arange(n_genes), (_N_PERMUTATIONS, 1)), axis=1)
+    signs, rows = random.choice([-1.0, 1.0], (_N_FLIPS, len(signature.genes))), []
     for number, pattern, expected in zip(numbers, signature.patterns, model.fit, strict=True):
         size, found, p = int((labels == number).sum()), np.nan, np.nan
         if size:
             found = float((scaled[labels == number] @ pattern).mean())
         if size >= _FEWEST_MEMBERS:
-            by_chance = np.sort(pattern[shuffles] @ scaled.T)[:, -size:].mean(axis=1)
-            p = (1 + (by_chance >= found).sum()) / (1 + _N_PERMUTATIONS)
+            by_chance = np.sort((signs * pattern) @ scaled.T)[:, -size:].mean(axis=1)
+            p = (1 + (by_chance >= found).sum()) / (1 + _N_FLIPS)
         if p <= _LEVEL:
             verdict = "present" if found >= expected / 2 else "weak"
         else:

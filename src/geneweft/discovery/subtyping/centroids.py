@@ -48,7 +48,7 @@ class Centroids(NamedTuple):
         return Centroids((weights @ self.means / sizes[:, None]).astype(np.float32), sizes, self.spreads)
 
     def signature(self, measured: np.ndarray | None = None) -> Signature:
-        """Each group chooses equally many genes. They meet at the midpoint, so a small group counts in full."""
+        """Each group chooses equally many genes. Their midpoint is the centre, whatever their sizes."""
         genes = np.arange(len(self.spreads)) if measured is None else np.flatnonzero(measured)
         centre = self.means.mean(axis=0)
         patterns = ((self.means - centre) / self.spreads)[:, genes]

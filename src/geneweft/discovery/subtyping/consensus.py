@@ -24,7 +24,7 @@ from .profiles import MANY_GENES, standardised
 
 _POOLS = (60, 2000)  # the fewest and the most genes of which a draw takes half
 _GRAPH_AXES, _MIXTURE_AXES = 20, 10
-_FEW_SAMPLES = 20  # below this, all samples are neighbours, and genes cannot be ranked
+FEW_SAMPLES = 20  # below this, all samples are neighbours, and genes cannot be ranked
 _DRAWS_PER_TASK = 9
 
 
@@ -38,7 +38,7 @@ class Draws(NamedTuple):
 
         Few samples are often a crossed design, which no one tree holds: there each number has its own.
         """
-        if self.labels.shape[2] >= _FEW_SAMPLES:
+        if self.labels.shape[2] >= FEW_SAMPLES:
             return tree_cuts(_apart(self.labels.reshape(-1, self.labels.shape[2])), most)
         places = np.searchsorted(self.counts, np.arange(1, most + 1))
         return [tree_cuts(_apart(self.labels[:, place]), count)[-1] for count, place in enumerate(places, 1)]
@@ -92,7 +92,7 @@ def draw_groupings(points: np.ndarray, most: int, n_draws: int, seed: int) -> Dr
     above the mean. Nobody knows how many genes matter, nor on which scale, so the draws differ in both.
     """
     ranked = np.argsort(-np.maximum(points, 0).var(axis=0), kind="stable")
-    fewest, widest = np.minimum(_POOLS, len(ranked)) if len(points) >= _FEW_SAMPLES else [len(ranked)] * 2
+    fewest, widest = np.minimum(_POOLS, len(ranked)) if len(points) >= FEW_SAMPLES else [len(ranked)] * 2
     pools = np.geomspace(fewest, widest, n_draws + 2)[1:-1].round().astype(np.int64)
     counts = np.unique(np.geomspace(2, most, 8).round().astype(np.int64))
     job = _Job(np.ascontiguousarray(points.T[ranked[:widest]]), pools, counts, seed)
@@ -123,7 +123,7 @@ def _draw(job: _Job, draws: slice) -> tuple[np.ndarray, np.ndarray]:
     # Half way to correlations: far-out samples are drawn in, but the ends of a gradient do not pile up.
     variances, axes = leading_axes(double_centred(products / np.sqrt(scales)), max(_GRAPH_AXES, most))
     points = axes * np.sqrt(variances)[:, None]
-    if n_samples < _FEW_SAMPLES:
+    if n_samples < FEW_SAMPLES:
         spectrum = directions(points[..., : most - 1])
     else:
         graph = _local_graph(points[..., : min(_GRAPH_AXES, n_samples // 3)], products / scales)

@@ -7,9 +7,11 @@ import pandas as pd
 
 from .centroids import Centroids
 from .cloud import MOST_TESTED, Cloud, drawn_evenly
-from .consensus import Draws, draw_groupings, most_groups
+from .consensus import FEW_SAMPLES, Draws, draw_groupings, most_groups
 from .distinct_groups import distinct_groups
+from .groupings import indicators, silhouette, unit
 from .one_group import FEWEST_SAMPLES
+from .profiles import standardised
 from .representatives import overlooked
 
 
@@ -56,7 +58,7 @@ def _divide(cloud: Cloud, n_draws: int, n_clusters: int | None, lumpy: bool) -> 
         return Division.whole(n_samples)
     draws = draw_groupings(cloud.points, max(most_groups(n_samples), n_clusters or 0), n_draws, cloud.seed)
     if n_clusters is None:
-        return _best_cut(cloud, draws)
+        return _best_cut(cloud, draws) if n_samples >= FEW_SAMPLES else _clearest_cut(cloud, draws)
     labels = draws.cuts(n_clusters)[-1]
     return Division(labels, draws.confidence(labels))
 
@@ -72,3 +74,12 @@ def _best_cut(cloud: Cloud, draws: Draws) -> Division:
     # The coarser level has half as many groups, but two at least.
     coarser = cuts[max((best - 1) // 2, 1) if best > 1 else 0][np.unique(cuts[best], return_index=True)[1]]
     return Division(cuts[best], draws.confidence(cuts[best]), merits, coarser)
+
+
+def _clearest_cut(cloud: Cloud, draws: Draws) -> Division:
+    """Too few samples to weigh a mixture or a graph are judged by the silhouette."""
+    cuts, points = draws.cuts(most_groups(len(cloud.profiles)))[1:], unit(standardised(cloud.points))
+    widths = [silhouette(points @ points.T, indicators(labels), labels) for labels in cuts]
+    labels = cuts[np.argmax(widths)]
+    by_count = pd.DataFrame({"n_clusters": 2 + np.arange(len(cuts)), "silhouette": widths})
+    return Division(labels, draws.confidence(labels), by_count)

@@ -94,3 +94,13 @@ def leading_axes(products: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
     """The largest eigenvalues, but none below 0, and their vectors as columns."""
     values, vectors = np.linalg.eigh(products)
     return np.maximum(values[..., : -count - 1 : -1], 0), vectors[..., : -count - 1 : -1]
+
+
+def silhouette(similarity: np.ndarray, weights: np.ndarray, labels: np.ndarray) -> float:
+    """Its mean, from each sample's mean correlation with some parts, and each part's size in each group."""
+    sizes, rows = weights.sum(axis=0), np.arange(len(labels))
+    distances = 1 - similarity @ weights / sizes
+    own = distances[rows, labels] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
+    distances[rows, labels] = np.inf
+    other = distances.min(axis=1)
+    return float(np.mean((sizes[labels] > 1) * (other - own) / np.maximum(np.maximum(own, other), 1e-12)))

@@ -33,7 +33,7 @@ def level_chart(levels: pd.DataFrame) -> Chart:
         x_limits=(0, 1.24 * n_samples),
         y_limits=(len(bars) - 0.4, -0.6),
     )
-    caption = "Each group lies above its parts, and p tests whether it is one group. Colours are those of the default level."
+    caption = "Each group lies above its parts; p tests whether it is one group. Colours show the default."
     groups = {key: number for number, key in keys.items() if number or (bars["group"] == key).any()}
     return Chart("subtype_levels", "Groups within groups", (panel,), caption, groups)
 

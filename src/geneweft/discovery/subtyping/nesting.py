@@ -10,7 +10,7 @@ from ...stats.corrections import benjamini_hochberg
 from .centroids import Centroids
 from .cloud import Cloud, drawn_evenly
 from .division import Division, divide
-from .groupings import indicators, renumbered, tree_cuts, unit
+from .groupings import indicators, renumbered, silhouette, tree_cuts, unit
 from .one_group import FEWEST_SAMPLES, Verdict
 
 MOST_LEVELS = 3
@@ -58,7 +58,7 @@ def _nest(profiles: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: 
         families = (
             _families(profiles, division.labels)
             if division.coarser is None
-            else renumbered(division.coarser[division.labels])
+            else division.coarser[division.labels]
         )
         if families.any():
             levels, default = [families, *levels], 1
@@ -117,19 +117,7 @@ def _families(profiles: np.ndarray, labels: np.ndarray) -> np.ndarray:
     means = Centroids.of(points, labels).means
     sizes, similarity = np.bincount(labels), points @ means.T
     cuts = tree_cuts(1 - means @ means.T, count)[1:]
-    widths = np.array(
-        [_silhouette(similarity, indicators(cut) * sizes[:, None], cut[labels]) for cut in cuts]
-    )
+    widths = np.array([silhouette(similarity, indicators(cut) * sizes[:, None], cut[labels]) for cut in cuts])
     peaks = np.flatnonzero(widths[:-1] > np.maximum(widths[1:], widths[-1] / 2))
     peaks = peaks[peaks + 2 <= 2 * count / 3]
     return cuts[peaks[widths[peaks].argmax()]][labels] if len(peaks) else whole
-
-
-def _silhouette(similarity: np.ndarray, weights: np.ndarray, families: np.ndarray) -> float:
-    """Its mean, from each sample's mean correlation with each group, and the groups' sizes in each family."""
-    sizes, rows = weights.sum(axis=0), np.arange(len(families))
-    distances = 1 - similarity @ weights / sizes
-    own = distances[rows, families] * sizes[families] / np.maximum(sizes[families] - 1, 1)
-    distances[rows, families] = np.inf
-    other = distances.min(axis=1)
-    return float(np.mean((other - own) / np.maximum(np.maximum(own, other), 1e-12)))

@@ -30,7 +30,7 @@ class Survival(Section):
     Attributes
     ----------
     table
-        A row for each `subject`, which is "subtypes" or a module's number: `p`, `fdr` among all rows, and
+        A row for each `subject`, which is "subtypes" or a module's number: `p`, `fdr` among its kind, and
         `hazard_ratio` with its 95% limits `low` and `high`. The ratio is for one standard deviation of a
         module's eigengene, or for subtype 2 against 1 if there are only these. Empty if events are too few.
     subtypes
@@ -68,9 +68,7 @@ class Survival(Section):
         n_events, subject = int(self.patients["event"].sum()), f"Survival ({self.column})"
         among = f"{counted(n_events, 'event')} among {counted(len(self.patients), 'patient')}"
         if n_events < _FEWEST_EVENTS:
-            return (
-                f"{subject} was not tested: there {'is' if n_events == 1 else 'are'} only {among}, and it takes {_FEWEST_EVENTS}.",
-            )
+            return (f"{subject} was not tested: it takes {_FEWEST_EVENTS} events, and has {among}.",)
         clauses, details = [], [f"There are {among}."]
         if not np.isnan(p := self.p_subtypes):
             ratios = (self.subtypes["events"] / self.subtypes["expected"]).set_axis(self.subtypes["cluster"])
@@ -100,24 +98,23 @@ class Survival(Section):
         """The subtypes whose events lie more than two standard deviations from those expected."""
         if not self.p_subtypes <= _FDR:
             return {}
-        rows = self.subtypes.dropna(subset="expected")
-        spread = np.sqrt(rows["expected"] * (1 - rows["expected"] / rows["expected"].sum()))
-        excess = ((rows["events"] - rows["expected"]) / spread).sort_values(key=abs, ascending=False)
+        rows = self.subtypes.dropna(subset="expected").set_index("cluster")
+        events, expected = rows["events"], rows["expected"]
+        excess = (events - expected) / np.sqrt(expected * (1 - expected / expected.sum()))
+        clear = excess[excess.abs() > _Z].sort_values(key=abs, ascending=False).index.tolist()
         return {
-            int(
-                row["cluster"]
-            ): f"{'worse' if z > 0 else 'better'} survival ({row['events']} events, {row['expected']:.0f} expected)"
-            for z, (_, row) in zip(excess, rows.loc[excess.index].iterrows(), strict=True)
-            if abs(z) > _Z
+            number: f"{_fate(excess[number] > 0)} ({events[number]} events, {expected[number]:.0f} expected)"
+            for number in clear
         }
 
     def methods_text(self) -> str:
         if self.table.empty:
             return ""
         return (
-            f"Survival ({self.column}) was analysed with one sample for each patient. Subtypes of {_FEWEST_PATIENTS} or more "
-            "patients were compared by the log-rank test, and each module's eigengene was tested by Cox regression (Cox 1972) "
-            "with Efron's rule for ties and no other covariate. The FDR is that of Benjamini and Hochberg over all these tests."
+            f"Survival ({self.column}) was analysed with one sample for each patient. Subtypes of "
+            f"{_FEWEST_PATIENTS} or more patients were compared by the log-rank test, and each module's "
+            "eigengene was tested by Cox regression (Cox 1972), with Efron's rule for ties and no other "
+            "covariate. The FDR is that of Benjamini and Hochberg among the modules."
         )
 
     def references(self) -> tuple[str, ...]:
@@ -152,9 +149,7 @@ class ModuleSurvival(Section):
     def highlights(self) -> Mapping[int, str]:
         found = self.table.loc[self.table["fdr"] <= _FDR, ["subject", "hazard_ratio", "fdr"]].to_numpy()
         return {
-            int(
-                number
-            ): f"{'worse' if ratio > 1 else 'better'} survival (hazard ratio {ratio:.2f} per SD, FDR {fdr:.1g})"
+            int(number): f"{_fate(ratio > 1)} (hazard ratio {ratio:.2f} per SD, FDR {fdr:.1g})"
             for number, ratio, fdr in found
         }
 
@@ -194,11 +189,17 @@ def survival_of(
             scores = eigengenes[ids].to_numpy()
             # An eigengene is missing where a sample has none of its genes: that sample counts as average.
             tests = _hazards(times, events, np.nan_to_num(scores))
-            parts.append(tests.assign(subject=eigengenes.index.astype(str)))
-    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"p": []})
-    table = table.assign(fdr=benjamini_hochberg(table["p"])).reindex(columns=_COLUMNS)
+            parts.append(
+                tests.assign(subject=eigengenes.index.astype(str), fdr=benjamini_hochberg(tests["p"]))
+            )
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    table = table.reindex(columns=_COLUMNS)
     describes = "" if groups is None else groups.fingerprint
     return Survival(table, subtypes, patients, column.name, column.unit, describes=describes)
+
+
+def _fate(is_worse: bool) -> str:
+    return "worse survival" if is_worse else "better survival"
 
 
 def _hazards(times: np.ndarray, events: np.ndarray, covariates: np.ndarray) -> pd.DataFrame:
@@ -229,4 +230,6 @@ def _by_subtype(
     test = log_rank(times, events, labels)
     subtypes.loc[sizes >= _FEWEST_PATIENTS, "expected"] = test.expected
     contrast = np.where(len(compared) == 2, labels == compared[1], np.nan)
-    return subtypes, [_hazards(times, events, contrast[None]).assign(subject="subtypes", p=test.p)]
+    return subtypes, [
+        _hazards(times, events, contrast[None]).assign(subject="subtypes", p=test.p, fdr=test.p)
+    ]

@@ -18,8 +18,8 @@ class Subtypes(Partition):
 
     `details` holds each sample's `confidence`, its `reason` for a 0, and `level_1`, `level_2`, … from coarse
     to fine. `parameters` holds `default_level`, `p_one_group` with the `level` that it must reach,
-    `genes_correlate`, and in `by_count` the `likelihood` and `modularity` of each number of groups, unless the
-    groups stand so far apart that none had to be weighed.
+    `genes_correlate`, and in `by_count` the `likelihood` and `modularity` (below 20 samples, `silhouette`) of
+    each number of groups, unless the groups stand so far apart that none had to be weighed.
 
     Attributes
     ----------

@@ -36,18 +36,18 @@ def subtypes(
     n_draws: int = 18,
     seed: int = 0,
 ) -> Subtypes:
-    """Find groups among the samples (the columns): their number, nested levels, markers and ties to the sheet.
+    """Find groups among the samples (the columns), with their nested levels, markers and names.
 
-    Data go through `study_of`. All samples form one cluster unless they are more lumpy than a single cloud with
-    the same correlation between genes. Groups with empty space between them are taken as they are. Otherwise,
-    on each of many draws of genes, a graph of neighbours proposes groups and a mixture settles them; the tree of
-    how often samples went together is cut where it suits graph and mixture best. Groups that are lumpy in turn
-    are divided again, on their own genes.
+    Data go through `study_of`. All samples form one cluster unless they are more lumpy than a single cloud
+    with the same correlation between genes. Groups with empty space between them are taken as they are.
+    Otherwise, on each of many draws of genes, a graph of neighbours proposes groups and a mixture settles
+    them; the tree of how often samples went together is cut where it suits graph and mixture best. Groups
+    that are lumpy in turn are divided again, on their own genes.
 
     Parameters
     ----------
     n_clusters
-        The number of groups, if it is known. There is then one level, and the test is reported but not obeyed.
+        The number of groups, if it is known. There is then one level, and the test is not obeyed.
     n_levels
         The most nested levels, from 1 to 3.
     n_markers
@@ -59,9 +59,9 @@ def subtypes(
 
     Notes
     -----
-    A missing value counts as the gene's mean, and samples that failed get the label 0. It takes four samples to
-    find groups. Unusual samples join the nearest group afterwards, without a confidence. So do all but 450 or
-    fewer in a large cohort, so that time and memory are linear in the size of the matrix.
+    A missing value counts as the gene's mean, and samples that failed get the label 0. It takes four samples
+    to find groups. Unusual samples join the nearest group afterwards, without a confidence. So do all but 450
+    or fewer in a large cohort, so that time and memory are linear in the size of the matrix.
 
     Examples
     --------

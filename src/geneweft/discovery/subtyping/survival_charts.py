@@ -64,7 +64,7 @@ def hazard_chart(modules: pd.DataFrame, fdr: float) -> Chart:
         "module_survival",
         "Modules and survival",
         (panel,),
-        f"The {len(best)} of {len(modules)} modules with the lowest p, with 95% intervals. Each was tested alone.",
+        f"The {len(best)} of {len(modules)} modules with the lowest p, each tested alone; 95% intervals.",
         {verdict: colour for verdict, colour in verdicts.items() if verdict in group},
         in_folder=False,
     )

@@ -31,16 +31,17 @@ def findings(
     design: Design,
     asked: bool,
 ) -> tuple[str, ...]:
-    """`ties` are the associations. In an experiment the one question is whether samples group by condition."""
+    """`ties` are the associations. Of an experiment, it asks only whether samples group by condition."""
     test, count = f"{p_text(verdict.p)} against one group", int(labels.max())
     planned = [column.name for column in design.with_role("condition", "time") if design.kind != "cohort"]
     if count == 1:
         return (_no_groups(len(labels), verdict, asked, bool(planned)),)
     sizes, followed, related = np.bincount(labels)[1:], followed_columns(ties), related_columns(ties)
     groups = f"{count} {'subtypes' if design.kind == 'cohort' else 'groups'}"
-    follow = f", which {'follow' if followed else 'go with'} {some_of((followed or related)[:3])}" * bool(
-        related
-    )
+    partly = [name for name in related[:3] if name not in followed]
+    verbs = {"follow": followed[:3], "go with": partly}
+    follow = " and ".join(f"{verb} {some_of(names)}" for verb, names in verbs.items() if names)
+    follow = follow and f", which {follow}"
     members = (
         f"They hold {some_of(sizes, 6) if count <= 6 else f'{sizes.min():,} to {sizes.max():,}'} samples."
     )
@@ -68,10 +69,8 @@ def findings(
         sentences.append(f"The nested levels have {some_of(counts)} groups; level {default} is the default.")
         doubtful = levels[levels["default"] & (levels["p"] > 0.05) & (levels["level"] > 1)]
         for _, parts in doubtful.groupby("parent"):
-            sentences.append(
-                f"Groups {some_of(parts['group'], 10)} together would pass for one ({p_text(parts['p'].iloc[0])}), "
-                "so the borders between them are tentative."
-            )
+            numbers, p = some_of(parts["group"], 10), p_text(parts["p"].iloc[0])
+            sentences.append(f"Groups {numbers} would pass for one ({p}), so their borders are tentative.")
     if 2 * sum(len(course.times) for course in design.courses) > len(labels):
         sentences.append("The samples form time courses, so their groups may be stages rather than types.")
     return tuple(sentences)
@@ -99,15 +98,15 @@ def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool, has_fin
     )
     if n_clusters < 2:
         return text
-    if parameters.get("by_count") or asked:
-        number = "as asked" if asked else "the best by the sum of classification likelihood and modularity"
+    if (by_count := parameters.get("by_count")) or asked:
+        merit = "silhouette" if by_count and "silhouette" in by_count[0] else "likelihood plus modularity"
         text += (
-            f" On each of {parameters.get('n_draws')} draws of genes, spectral clustering of a graph of neighbours "
-            "(Ng, Jordan and Weiss 2001) started a Gaussian mixture with a shared covariance (Celeux and Govaert "
-            f"1992). The consensus tree of all draws was cut into {n_clusters} groups, {number}."
+            f" On each of {parameters.get('n_draws')} draws of genes, spectral clustering (Ng, Jordan and "
+            "Weiss 2001) started a Gaussian mixture with a shared covariance (Celeux and Govaert 1992). The "
+            f"draws' consensus was cut into {n_clusters} groups, {'as asked' if asked else f'by {merit}'}."
         )
     else:
         text += f" The {n_clusters} groups stand far apart under a Gaussian mixture with a shared covariance."
     if has_finer_levels:
-        text += " Groups that failed the same test within them (FDR 0.05) were divided again, for the finer levels."
+        text += " Groups in which the same test found groups (FDR 0.05) were divided again, for finer levels."
     return text + " Markers were ranked by a moderated t statistic (Smyth 2004)."
