@@ -246,7 +246,7 @@ def _presence(
         if size >= _FEWEST_MEMBERS:
             by_chance = np.sort((signs * pattern) @ scaled.T)[:, -size:].mean(axis=1)
             p = (1 + (by_chance >= found).sum()) / (1 + _N_FLIPS)
-        if p <= _LEVEL:
+        if p <= _LEVEL and found >= expected / 3:
             verdict = "present" if found >= expected / 2 else "weak"
         else:
             due = n_samples * fitted.sizes[number] / fitted.sizes.sum()

@@ -6,11 +6,11 @@ from scipy.special import betainc, xlogy
 from .groupings import directions, fit_mixture, renumbered, settle_mixture, spherical_k_means
 from .shared_axes import SharedAxes
 
-_GAP = 9  # standard deviations between the centres of any two groups
+_CLEAR_GAP, _WIDE_GAP = 6, 9  # standard deviations between the centres of any two groups
 
 
-def distinct_groups(axes: SharedAxes) -> np.ndarray:
-    """Labels from 0: all 0 if there are no such groups.
+def distinct_groups(axes: SharedAxes) -> tuple[np.ndarray, np.ndarray]:
+    """Labels from 0 of the groups with clear gaps, and of those with wide ones; all 0 if there are none.
 
     The samples are cut into too many pieces, which are merged until the rest stand apart. This is tried with
     2, 4, 8, … pieces, each time on as many axes, since the groups may lie in the first few.
@@ -22,10 +22,10 @@ def distinct_groups(axes: SharedAxes) -> np.ndarray:
         labels = _merged(points, total, settle_mixture(points, total, pieces))
         labels = _merged(points, total, settle_mixture(points, total, labels))
         best, count = labels if labels.max() > best.max() else best, 2 * count
-    return best
+    return best, _merged(points, total, best, _WIDE_GAP)
 
 
-def _merged(points: np.ndarray, total: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _merged(points: np.ndarray, total: np.ndarray, labels: np.ndarray, gap: float = _CLEAR_GAP) -> np.ndarray:
     n_samples, n_axes = points.shape
     while (labels := renumbered(labels)).any():
         sizes, means, within = fit_mixture(points, total, labels)
@@ -41,7 +41,7 @@ def _merged(points: np.ndarray, total: np.ndarray, labels: np.ndarray) -> np.nda
         ways = np.log(n_samples) - xlogy(first, first / both) - xlogy(second, second / both)
         by_chance = (p > 0.01 * np.exp(-ways)) & (n_axes >= len(sizes))
         stray = np.minimum(first, second) < np.clip(np.median(sizes), 2, 3)
-        joinable = np.flatnonzero((gaps < _GAP**2) | by_chance | stray)
+        joinable = np.flatnonzero((gaps < gap**2) | by_chance | stray)
         if not len(joinable):
             break
         pair = joinable[hotelling[joinable].argmin()]

@@ -27,13 +27,13 @@ class Division(NamedTuple):
 
 
 def divide(cloud: Cloud, n_draws: int, n_clusters: int | None = None, lumpy: bool = True) -> Division:
-    """Samples that are not `lumpy` stay whole, unless the test can have missed a rare group among many.
+    """Samples that are not `lumpy` stay whole, unless the test has missed groups with space between them.
 
     Of many samples a few hundred are divided, and the others join the group that they are most like.
     """
     profiles = cloud.profiles
     if len(profiles) <= max(MOST_TESTED, n_clusters or 0):
-        return _divide(cloud, n_draws, n_clusters, True) if lumpy else Division.whole(len(profiles))
+        return _divide(cloud, n_draws, n_clusters, lumpy)
     drawn = drawn_evenly(len(profiles), cloud.seed)
     drawn = np.unique(np.r_[drawn, overlooked(profiles, drawn), : n_clusters or 0])
     found = _divide(Cloud(profiles[drawn], cloud.seed), n_draws, n_clusters, lumpy)
@@ -46,21 +46,27 @@ def divide(cloud: Cloud, n_draws: int, n_clusters: int | None = None, lumpy: boo
 
 def _divide(cloud: Cloud, n_draws: int, n_clusters: int | None, lumpy: bool) -> Division:
     n_samples = len(cloud.profiles)
-    if n_samples >= FEWEST_SAMPLES and (distinct := distinct_groups(cloud.axes)).any():
-        sizes = np.bincount(distinct)
-        # A few odd samples that stand apart from a mixed majority are not the answer.
-        if len(sizes) == n_clusters or (
-            n_clusters is None
-            and (2 * sizes.max() <= n_samples or not lumpy or cloud.is_explained_by(distinct))
-        ):
-            return Division(distinct, np.ones(n_samples))
+    whole, sure = Division.whole(n_samples), np.ones(n_samples)
+    if not lumpy and n_samples < FEW_SAMPLES:
+        return whole
+    clear, wide = distinct_groups(cloud.axes) if n_samples >= FEWEST_SAMPLES else (whole.labels, whole.labels)
+    if n_clusters is not None:
+        if clear.max() + 1 == n_clusters:
+            return Division(clear, sure)
+        draws = draw_groupings(cloud.points, max(most_groups(n_samples), n_clusters), n_draws, cloud.seed)
+        return Division(labels := draws.cuts(n_clusters)[-1], draws.confidence(labels))
     if not lumpy:
-        return Division.whole(n_samples)
-    draws = draw_groupings(cloud.points, max(most_groups(n_samples), n_clusters or 0), n_draws, cloud.seed)
-    if n_clusters is None:
-        return _best_cut(cloud, draws) if n_samples >= FEW_SAMPLES else _clearest_cut(cloud, draws)
-    labels = draws.cuts(n_clusters)[-1]
-    return Division(labels, draws.confidence(labels))
+        return Division(clear, sure) if clear.any() else whole
+    # A few odd samples that stand apart from a mixed majority are not the answer.
+    is_wide = np.array_equal(clear, wide)
+    if 2 * np.bincount(wide).max() <= n_samples:
+        return Division(wide, sure)
+    suffice = clear.any() and cloud.is_explained_by(clear)
+    if suffice and is_wide:
+        return Division(wide, sure)
+    draws = draw_groupings(cloud.points, most_groups(n_samples), n_draws, cloud.seed)
+    found = _best_cut(cloud, draws) if n_samples >= FEW_SAMPLES else _clearest_cut(cloud, draws)
+    return Division(clear, sure) if suffice and not cloud.is_explained_by(found.labels) else found
 
 
 def _best_cut(cloud: Cloud, draws: Draws) -> Division:
@@ -71,15 +77,17 @@ def _best_cut(cloud: Cloud, draws: Draws) -> Division:
     best = 1 + int((merits["likelihood"] + merits["modularity"])[1:].argmax())
     if 0 < likeliest < best and cloud.is_explained_by(cuts[likeliest]):
         best = likeliest
-    # The coarser level has half as many groups, but two at least.
-    coarser = cuts[max((best - 1) // 2, 1) if best > 1 else 0][np.unique(cuts[best], return_index=True)[1]]
+    # The coarser level has a third as many groups, but two at least.
+    coarser = cuts[max(best // 3, 1) if best > 1 else 0][np.unique(cuts[best], return_index=True)[1]]
     return Division(cuts[best], draws.confidence(cuts[best]), merits, coarser)
 
 
 def _clearest_cut(cloud: Cloud, draws: Draws) -> Division:
     """Too few samples to weigh a mixture or a graph are judged by the silhouette."""
-    cuts, points = draws.cuts(most_groups(len(cloud.profiles)))[1:], unit(standardised(cloud.points))
-    widths = [silhouette(points @ points.T, indicators(labels), labels) for labels in cuts]
-    labels = cuts[np.argmax(widths)]
+    cuts = draws.cuts(most_groups(len(cloud.profiles)))[1:]
+    points = unit(standardised(cloud.points))
+    widths = np.array([silhouette(points @ points.T, indicators(labels), labels) for labels in cuts])
+    has_loner = np.array([np.bincount(labels).min() == 1 for labels in cuts])
+    labels = cuts[np.lexsort([-widths, has_loner])[0]]
     by_count = pd.DataFrame({"n_clusters": 2 + np.arange(len(cuts)), "silhouette": widths})
     return Division(labels, draws.confidence(labels), by_count)

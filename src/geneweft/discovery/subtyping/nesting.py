@@ -101,7 +101,8 @@ def _finer(
     groups, parts = np.flatnonzero(lumpy), np.zeros(len(labels), dtype=np.int64)
     divisions = on_threads(lambda group: divide(Cloud(profiles[labels == group], seed), n_draws), groups)
     for group, division in zip(groups, divisions, strict=True):
-        parts[labels == group] = division.labels
+        if np.bincount(division.labels).min() > 1:  # one sample is no subtype
+            parts[labels == group] = division.labels
     return renumbered(labels * len(labels) + parts)
 
 

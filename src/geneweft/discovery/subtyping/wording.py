@@ -52,7 +52,7 @@ def findings(
             members,
         )
     if not verdict.has_groups:
-        test = "far apart, though too rare to show in the test for one group"
+        test = "far apart, though the test for one group missed them"
     if planned and (met := [name for name in followed if name in planned]):
         sentences = [f"The samples group by {' and '.join(met)} ({groups}; {test}).", members]
     elif planned:
