@@ -54,6 +54,18 @@ def test_noise_holds_no_subtype_and_a_foreign_sample_fits_none(fitted):
     assert "none of the subtypes" in gw.assign_subtypes(fitted, shuffled).findings()[0]
 
 
+def test_new_samples_get_every_level():
+    def nested(seed):
+        data, truth = cohort([20, 18, 16, 14, 12], seed)
+        data.iloc[300:, :54] += np.random.default_rng(9).normal(0, 3, (300, 1))
+        return data, truth
+
+    data, truth = nested(2)
+    assigned = gw.assign_subtypes(gw.subtypes(nested(1)[0]), data)
+    assert assigned.details["level_1"].tolist() == [1] * 54 + [2] * 26
+    assert assigned.details["level_2"].tolist() == truth
+
+
 def test_saved_subtypes_assign_alike(fitted, tmp_path):
     data = cohort([5, 5, 5], 2)[0]
     loaded = gw.load(fitted.save(tmp_path / "out", figures=[]))

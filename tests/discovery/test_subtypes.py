@@ -208,8 +208,8 @@ def test_groups_are_named_by_the_level_that_they_follow_or_else_by_markers(name)
     sheet = pd.DataFrame({name: np.where(truth == 0, "yes", np.where(np.arange(60) % 2, "no", "unclear"))})
     info = pd.DataFrame({"symbol": [f"G{row}" for row in range(400)]})
     found = gw.subtypes(gw.Expression(values, range(400), range(60), gene_info=info, sample_info=sheet))
-    assert found.names[1] == f"{name} yes"
-    assert found.highlights()[1] == f"30 of 30 are {name} yes"
+    assert found.names[1] == f"{name} = yes"
+    assert found.highlights()[1] == f"30 of 30 are {name} = yes"
     assert found.names[3] == ", ".join(found.markers.query("cluster == 3")["symbol"][:2]) + " high"
     assert "batch" not in " ".join([*found.findings(), *found.associations["finding"]])
 

@@ -207,24 +207,11 @@ def _levels(
     model: SubtypeModel, profiles: np.ndarray, measured: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
     """Coarser levels follow from the default. In finer ones, a sample joins its group's nearest part."""
-    levels = np.zeros((len(model.lineage), len(labels)), dtype=np.int64)
-    for level, clusters in enumerate(model.lineage):
-        is_finer = level > model.default
-        above, given = (
-            (model.lineage[level - 1], levels[level - 1])
-            if is_finer
-            else (model.lineage[model.default], labels)
-        )
-        for parent in np.unique(given[given > 0]):
-            parts, members = np.unique(clusters[above == parent]), given == parent
-            within = model.centroids.gathered(np.where(above == parent, np.searchsorted(parts, clusters), -1))
-            nearest = (
-                within.signature(measured).correlations(profiles[members]).argmax(axis=1)
-                if len(parts) > 1
-                else 0
-            )
-            levels[level, members] = parts[nearest]
-    return levels
+    first = np.unique(model.lineage[model.default], return_index=True)[1]
+    coarser = np.pad(model.lineage[: model.default, first], [(0, 0), (1, 0)])[:, labels]
+    return np.vstack(
+        [coarser, model.centroids.descend(model.lineage[model.default :], labels, profiles, measured)]
+    )
 
 
 def _presence(

@@ -1,5 +1,6 @@
 """Place samples by their correlation with the groups' mean profiles."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,3 +58,25 @@ class Centroids(NamedTuple):
         return Signature(
             genes[chosen], centre[genes[chosen]], self.spreads[genes[chosen]], unit(patterns[:, chosen])
         )
+
+    def descend(
+        self,
+        lineage: np.ndarray,
+        labels: np.ndarray,
+        profiles: np.ndarray,
+        measured: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Level by level, each sample joins the nearest part of its group.
+
+        `lineage` is levels x these groups, and `labels` are of its first level. A label not in it stays.
+        """
+        levels = np.tile(labels, (len(lineage), 1))
+        for level, (above, clusters) in enumerate(pairwise(lineage), 1):
+            for parent in np.intersect1d(above, levels[level - 1]):
+                parts, members = np.unique(clusters[above == parent]), levels[level - 1] == parent
+                levels[level, members] = parts[0]
+                if len(parts) > 1:
+                    within = self.gathered(np.where(above == parent, np.searchsorted(parts, clusters), -1))
+                    correlations = within.signature(measured).correlations(profiles[members])
+                    levels[level, members] = parts[correlations.argmax(axis=1)]
+        return levels

@@ -47,7 +47,7 @@ def matched_levels(labels: np.ndarray, columns: Sequence[Column]) -> dict[int, M
         typical = (shares >= _MOST) & (shares >= totals / known.sum() + _LEAST_EXCESS)
         for group, level in np.argwhere(typical & (2 * sizes >= np.bincount(labels))[:, None]).tolist():
             words, count = column.levels[level], int(counts[group, level])
-            words = f"{column.name} {words}" if _NEEDS_ITS_COLUMN.fullmatch(words) else words
+            words = f"{column.name} = {words}" if _NEEDS_ITS_COLUMN.fullmatch(words) else words
             match = Match(words, count, int(sizes[group]), count / max(sizes[group], totals[level]))
             if group not in matches or match.overlap > matches[group].overlap:
                 matches[group] = match

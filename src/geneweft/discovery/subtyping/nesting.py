@@ -38,9 +38,10 @@ def nest(
     if not unusual.any() or (~unusual).sum() < max(FEWEST_SAMPLES, n_clusters or 0):
         return _nest(profiles, n_clusters, n_levels, n_draws, seed)
     found = _nest(usual := profiles[~unusual], n_clusters, n_levels, n_draws, seed)
-    nearest = Centroids.of(usual, found.levels[-1]).signature().correlations(profiles[unusual]).argmax(axis=1)
+    first = np.unique(found.levels[-1], return_index=True)[1]
+    lineage, top = np.pad(found.levels[:, first], [(1, 0), (0, 0)]), np.zeros(unusual.sum(), dtype=np.int64)
     like = (~unusual).cumsum() - 1
-    like[unusual] = np.unique(found.levels[-1], return_index=True)[1][nearest]
+    like[unusual] = first[Centroids.of(usual, found.levels[-1]).descend(lineage, top, profiles[unusual])[-1]]
     confidence = np.where(unusual, np.nan, found.confidence[like])
     return found._replace(levels=found.levels[:, like], tests=found.tests[:, like], confidence=confidence)
 
