@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from .. import __version__
 from ..runtime.errors import GeneweftError
+from ..runtime.forking import owns_process
 from .terminal import reporting, say
 
 COMMANDS = {
@@ -150,6 +151,7 @@ def main() -> None:
     )  # a batch scheduler's stop cleans up like Ctrl-C
     # The collector would go through the imported libraries again and again, and once more at the exit.
     gc.set_threshold(200_000, 20, 20)
+    owns_process.set(True)
     status = run_command(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -1,6 +1,7 @@
 """The whole matrix of distances."""
 
 from ..model.expression import Data, as_expression
+from ..model.frozen_arrays import handed_over
 from ..model.pairwise import Distances
 from .metrics import Metric
 from .spaces import space_of
@@ -30,4 +31,4 @@ def distances(data: Data, *, metric: Metric = "pearson") -> Distances:
     expression = as_expression(data)
     require_usable(expression, metric)
     space = space_of(expression.values, metric, expression.sample_weights)
-    return Distances(space.matrix(), expression.genes, metric)
+    return Distances(handed_over(space.matrix()), expression.genes, metric)

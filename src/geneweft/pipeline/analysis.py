@@ -12,7 +12,7 @@ from ..view.shading import Show
 from .folder import RECORD, output_folder
 from .provenance import invocation, without_folders
 from .records import FigureFormat, check_formats, outdated_by, sections_in, study_mark
-from .result_files import CORE_FILES, REPORT, write_data, write_pictures, write_results
+from .result_files import CORE_FILES, REPORT, write_analysis
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,9 +73,9 @@ class Analysis(Findings):
             retired = outdated_by(folder, marks, [result.kind for result in self.results])
             beside = sections_in(folder, retired, study := study_mark(self.data))
             shown = self.with_sections(*filter(self.is_described_by, beside))
-            write_results(self, draft)
-            write_pictures(self, shown, draft, figures, palette, show)
-            write_data(self, draft, self.is_derived)
+            write_analysis(
+                self, shown, draft, formats=figures, palette=palette, show=show, is_derived=self.is_derived
+            )
             draft.record.update(
                 options={name: without_folders(value) for name, value in self.options.items()},
                 seed=self.options.get("seed"),

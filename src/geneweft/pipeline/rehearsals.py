@@ -45,8 +45,9 @@ def _leaf_order() -> None:
 
 
 def _enrichment() -> None:
-    genes = _table(_FEW).index
-    gw.enrich(_groups(genes), _sets(genes))
+    data = _table(_FEW) + 8
+    for background in (None, data):
+        gw.enrich(_groups(data.index), _sets(data.index), background=background)
 
 
 def _motifs() -> None:
@@ -80,7 +81,7 @@ def _partitions() -> None:
 def _validation() -> None:
     data = _table(_FEW)
     for method in (gw.kmeans, gw.hierarchical):
-        gw.consensus(data, method, n_clusters=[2, 3], n_draws=4)
+        gw.consensus(data, method, n_clusters=[2, 3], n_draws=4).matrix(2)
         gw.stability(data, method, n_clusters=4, n_draws=4)
     gw.branch_support(data[:10], n_draws=20)
     for metric in ("pearson", "euclidean", "manhattan"):
@@ -99,6 +100,7 @@ def _prediction() -> None:
 def _whole_runs() -> None:
     for data in (gw.read(example.EXPRESSION), _table(_MANY, 40), _table(300, 300)):
         gw.run(data)
+    gw.preservation(data := _table(_FEW, 20), _groups(data.index), data, n_permutations=20)
     with tempfile.TemporaryDirectory() as folder:
         gw.write(_table(100_000), Path(folder, "large.tsv"))
         gw.read(Path(folder, "large.tsv"))

@@ -13,6 +13,7 @@ from ..io.writing import write
 from ..model.expression import Expression
 from ..model.partition import Partition
 from ..model.tree import Tree
+from ..runtime.forking import meanwhile
 from ..view.colours import Palette
 from ..view.findings import Findings
 from ..view.scene import Scene, scene_of
@@ -39,7 +40,7 @@ MOST_CELLS_AS_TEXT = 20_000_000
 _STORED_AS_THEY_ARE = ("design", "axis", "nouns", "account", "steps", "cited", "told", "command")
 
 
-def write_data(findings: Findings, draft: Draft, is_derived: bool) -> None:
+def _write_data(findings: Findings, draft: Draft, is_derived: bool) -> None:
     data = findings.data
     if data.values.size > MOST_CELLS_AS_TEXT:
         write_stored_matrix(data, draft / MATRIX, is_derived=is_derived)
@@ -56,7 +57,7 @@ def write_data(findings: Findings, draft: Draft, is_derived: bool) -> None:
     )
 
 
-def write_results(findings: Findings, draft: Draft) -> None:
+def _write_results(findings: Findings, draft: Draft) -> None:
     """The tables for people, and the store and the record from which `load` rebuilds the results."""
     data, tables = findings.data, findings.tables() | dict(_tree_tables(findings))
     write_tables(tables, draft)
@@ -82,18 +83,31 @@ def write_results(findings: Findings, draft: Draft) -> None:
     )
 
 
-def write_pictures(
-    findings: Findings, shown: Findings, draft: Draft, formats: Sequence[str], palette: Palette, show: Show
+def write_analysis(
+    findings: Findings,
+    shown: Findings,
+    draft: Draft,
+    *,
+    formats: Sequence[str],
+    palette: Palette,
+    show: Show,
+    is_derived: bool,
 ) -> None:
-    """The figures and the report. `shown` also has the results that the folder holds already."""
+    """Every file. `shown` also has the results that the folder holds already, for the report."""
     from ..report.page import render
 
     scene = scene_of(shown, show)
-    for name, figure in _figures(scene, palette) if formats else ():
-        write_figures({name: figure}, draft, formats)
-    for result in findings.results:
-        write_extras(result, draft, formats)
-    (draft / REPORT).write_text(render(scene, palette=palette), encoding="utf-8")
+
+    def draw() -> None:
+        for name, figure in _figures(scene, palette) if formats else ():
+            write_figures({name: figure}, draft, formats)
+        for result in findings.results:
+            write_extras(result, draft, formats)
+
+    with meanwhile(draw):
+        _write_results(findings, draft)
+        (draft / REPORT).write_text(render(scene, palette=palette), encoding="utf-8")
+        _write_data(findings, draft, is_derived)
 
 
 def _figures(scene: Scene, palette: Palette) -> Iterator[tuple[str, Any]]:
