@@ -63,6 +63,8 @@ def test_versions_commas_and_genes_set_aside_are_understood(visit):
     page = visit(Findings(replace(data, dropped=lost)), permissions=["clipboard-read"])
     search(page, "ENSG00000120129.5 ensg00000087338; ARG5,6, cdk4")
     assert selected_ids(page) == {"ENSG00000120129", "ENSG00000087338.7", "g5", "g7"}
+    search(page, "DUR1,2 cdk4")
+    expect(page.locator(".selection .unknown")).to_have_text("No such geneDUR1,2")
     assert search(page, ", ".join([*lost["symbol"], "nonesuch"])) == "0 genes"
     assert page.locator(".set-aside p").inner_text().split("\n") == [
         f"{name} (no reads)" for name in lost["symbol"]

@@ -46,51 +46,49 @@ def heatmap(
 ) -> Figure:
     """Draw a heat map with its trees, cluster bars, annotation tracks and each cluster's best terms.
 
-        Genes and samples are named when there is room to read the names. Rows that share a line of pixels
-        are averaged, so every gene counts at any size; a cell is grey only if all its values are missing.
-        Time grows with the number of values, and little memory is needed beyond the data.
+    Genes and samples are named when there is room to read the names. Rows that share a line of pixels
+    are averaged, so every gene counts at any size; a cell is grey only if all its values are missing.
+    Time grows with the number of values, and little memory is needed beyond the data.
 
-        Parameters
-        ----------
-        data
-            The result of `gw.run`, or a matrix with genes as rows.
-        gene_tree, sample_tree, gene_clusters, sample_clusters
-            What to arrange the matrix by, matched to it by identifier. Any may be absent.
-        gene_order, sample_order
-            "clusters" draws each cluster as a block with its own part of the tree, and pale lines gather
-            the blocks. "auto" does so if the clusters were found without the tree, and else follows the
-            "tree". "input" keeps the order of the data. "design" puts the samples in order of condition and
-            time, as "auto" does for the result of an experiment; "time" is the same.
-        genes
-            "all", or only those that are "clustered", such as the responding genes. "auto" is the latter for
-            the result of an experiment or a cohort, and wherever most genes are in no cluster.
-        means
-            Show the mean of each condition, or else of each cluster of samples, in place of its samples.
-        tracks
-            The columns of the sample sheet to draw above the map; "group" or "subtype" names the clusters of
-            samples. By default, up to five: those of the design, and then the traits that matter most.
-        show
-            "values", or each row "centred" on its mean, or its "z_scores". Counts, intensities and plain
-            ratios are logged first. "auto" shows log ratios as they are, and centres other values unless
-            they were clustered by Euclidean or Manhattan distance. The colour bar says what is shown.
-        palette
-            "blue_red" and "blue_yellow" are safe for colour-blind readers; "green_red" is Eisen's.
-        limits
-            The values at the two ends of the palette. By default, about 3% of the cells lie beyond them.
-        title
-            By default that of the analysis.
-        size
-            Width and height in inches; by default they follow the shape of the data.
+    Parameters
+    ----------
+    data
+        The result of `gw.run`, or a matrix with genes as rows.
+    gene_tree, sample_tree, gene_clusters, sample_clusters
+        What to arrange the matrix by, matched to it by identifier. Any may be absent.
+    gene_order, sample_order
+        "clusters" draws each cluster as a block with its own part of the tree, and pale lines gather
+        the blocks. "auto" does so if the clusters were found without the tree, and else follows the
+        "tree". "input" keeps the order of the data. "design" puts the samples in order of condition and
+        time, as "auto" does for the result of an experiment; "time" is the same.
+    genes
+        "all", or only those that are "clustered", such as the responding genes. "auto" is the latter for
+        the result of an experiment or a cohort, and wherever most genes are in no cluster.
+    means
+        Show the mean of each condition, or else of each cluster of samples, in place of its samples.
+    tracks
+        The columns of the sample sheet to draw above the map; "group" or "subtype" names the clusters of
+        samples. By default, up to five: those of the design, and then the traits that matter most.
+    show
+        "values", or each row "centred" on its mean, or its "z_scores". Counts, intensities and plain
+        ratios are logged first. "auto" shows log ratios as they are, and centres other values unless
+        they were clustered by Euclidean or Manhattan distance. The colour bar says what is shown.
+    palette
+        "blue_red" and "blue_yellow" are safe for colour-blind readers; "green_red" is Eisen's.
+    limits
+        The values at the two ends of the palette. By default, about 3% of the cells lie beyond them.
+    title
+        By default that of the analysis.
+    size
+        Width and height in inches; by default they follow the shape of the data.
 
-        Examples
-        --------
-        >>> from collections.abc import Sequence
-
-    import numpy as np
-        >>> data = np.random.default_rng(0).normal(size=(30, 8))
-        >>> figure = gw.plot.heatmap(data, gene_tree=gw.hierarchical(data), size=(6, 6))
-        >>> figure.get_size_inches().tolist()
-        [6.0, 6.0]
+    Examples
+    --------
+    >>> import numpy as np
+    >>> data = np.random.default_rng(0).normal(size=(30, 8))
+    >>> figure = gw.plot.heatmap(data, gene_tree=gw.hierarchical(data), size=(6, 6))
+    >>> figure.get_size_inches().tolist()
+    [6.0, 6.0]
     """
     ramp = ramp_of(palette)
     check_limits(limits)

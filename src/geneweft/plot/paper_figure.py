@@ -24,7 +24,7 @@ from .chart_marks import Plane
 from .chart_panel import with_room
 from .heat_legend import Legend, draw_title
 from .heat_panel import HeatPanel
-from .sheet import MARGIN, Box, Sheet, fitted, on_two_lines, text_width, told_apart
+from .sheet import MARGIN, Box, Sheet, fitted, on_two_lines, text_width, told_apart, wrapped
 from .story_strip import Headline, Strip
 
 _LEAST_WIDTH = 9.0
@@ -128,7 +128,7 @@ def _draw_clusters(panel: HeatPanel, cards: list[ClusterCard], right: float, has
         facts += [f"stability {card.score[1]:.2f}"] if card.score else []
         taken = text_width(name, 7.5, "bold") + 0.1
         sheet.text(
-            left - 0.33 + taken, box.top + 0.05, fitted(" · ".join(facts), room - taken, 6.5), 6.5, FAINT
+            left - 0.33 + taken, box.top + 0.05, wrapped(facts, " · ", room - taken, 6.5)[0], 6.5, FAINT
         )
         plane = _draw_profile(
             sheet,

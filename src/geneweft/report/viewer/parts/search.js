@@ -70,6 +70,8 @@ function namesIn(query, isKnown) {
   for (let first = 0; first < parts.length;) {
     let count = Math.min(MOST_JOINED, parts.length - first);
     while (count > 1 && !isKnown(joined(first, count))) count--;
+    const isUnknownPair = count === 1 && first + 1 < parts.length && !isKnown(parts[first][0]);
+    if (isUnknownPair && /^[a-z]+\d+,\d{1,2}$/i.test(joined(first, 2))) count = 2;
     names.push(joined(first, count));
     first += count;
   }
