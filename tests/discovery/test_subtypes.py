@@ -260,6 +260,6 @@ def test_the_p_of_one_group_is_no_smaller_than_it_should_be(n_factors):
     random = np.random.default_rng(n_factors)
     noise = random.standard_t(4, (60, 30, 150)) * random.lognormal(0, 0.2, (60, 30, 1))
     clouds = noise + random.normal(size=(60, 30, n_factors)) @ random.normal(size=(60, n_factors, 150))
-    p = np.array([Cloud(cloud.astype(np.float32), 0).verdict.p for cloud in clouds])
+    p = np.array([Cloud(cloud.astype(np.float32), 0).verdict().p for cloud in clouds])
     assert (p <= 0.03).sum() <= 3
     assert (p <= 0.25).mean() <= 0.35

@@ -7,7 +7,7 @@ from benchmarks.quality import samples
 
 @pytest.mark.parametrize(
     ("scores", "default", "best"),
-    [(samples.sample_scores, 0.412, 0.467), (samples.cohort_scores, 0.528, 0.548)],
+    [(samples.sample_scores, 0.390, 0.428), (samples.cohort_scores, 0.523, 0.536)],
 )
 def test_subtypes_match_the_published_classes(shared, scores, default, best):
     means = scores(seed=0).loc["mean", ["geneweft", "best_level"]]

@@ -224,7 +224,7 @@ def _presence(
     n_samples: int,
 ) -> pd.DataFrame:
     """Any profile is near to some samples, so each random one gets as many of its nearest as members."""
-    numbers, random = np.arange(1, len(model.fit) + 1), random_stream(seed, 6)
+    numbers, random = range(1, len(model.fit) + 1), random_stream(seed, 6)
     signs, rows = random.choice([-1.0, 1.0], (_N_FLIPS, len(signature.genes))), []
     for number, pattern, expected in zip(numbers, signature.patterns, model.fit, strict=True):
         size, found, p = int((labels == number).sum()), np.nan, np.nan

@@ -27,7 +27,6 @@ class Cloud:
         """Those of all genes, each with the same say."""
         return shared_axes(standardised(self.points))
 
-    @cached_property
     def verdict(self) -> Verdict:
         """Groups may show in the most variable genes or, if those follow gradients, only in all genes.
 
@@ -36,7 +35,7 @@ class Cloud:
         if len(self.profiles) < FEWEST_SAMPLES:
             return Verdict(False, 1.0, 0.0)
         if len(self.profiles) > MOST_TESTED:
-            return Cloud(self.profiles[drawn_evenly(len(self.profiles), self.seed)], self.seed).verdict
+            return Cloud(self.profiles[drawn_evenly(len(self.profiles), self.seed)], self.seed).verdict()
         variable = np.argsort(-self.points.var(axis=0), kind="stable")[:_TELLING_GENES]
         first = judge_one_group(shared_axes(standardised(self.points[:, variable], 0.5)).scores, self.seed)
         second = first if 2 * first.p <= first.level else judge_one_group(self.axes.scores, self.seed)
@@ -46,7 +45,7 @@ class Cloud:
     def is_explained_by(self, labels: np.ndarray) -> bool:
         """Whether the samples pass for one group, once each is taken from the mean of its own."""
         left = self.points - Centroids.of(self.points, labels).means[labels]
-        return not Cloud(left, self.seed).verdict.has_groups
+        return not Cloud(left, self.seed).verdict().has_groups
 
 
 def drawn_evenly(n_samples: int, seed: int, most: int = MOST_TESTED) -> np.ndarray:

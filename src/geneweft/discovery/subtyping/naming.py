@@ -23,17 +23,17 @@ class Match(NamedTuple):
     """A level that most of a group's samples have. `overlap` is low if many others have it too."""
 
     words: str
-    count: int
+    shared: int
     size: int
     overlap: float
 
     @property
     def name(self) -> str:
-        return self.words if self.count == self.size else f"mostly {self.words}"
+        return self.words if self.shared == self.size else f"mostly {self.words}"
 
     @property
     def remark(self) -> str:
-        return f"{self.count:,} of {self.size:,} are {self.words}"
+        return f"{self.shared:,} of {self.size:,} are {self.words}"
 
 
 def matched_levels(labels: np.ndarray, columns: Sequence[Column]) -> dict[int, Match]:

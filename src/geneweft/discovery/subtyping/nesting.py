@@ -48,13 +48,12 @@ def nest(
 
 def _nest(profiles: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: int, seed: int) -> Nesting:
     cloud = Cloud(profiles, seed)
+    verdict = cloud.verdict()
     if n_clusters == 1:
         division = Division.whole(len(profiles))
     else:
-        division = divide(
-            cloud, n_draws, n_clusters, lumpy=n_clusters is not None or cloud.verdict.has_groups
-        )
-    levels, tests, default = [division.labels], [np.full(len(profiles), cloud.verdict.p)], 0
+        division = divide(cloud, n_draws, n_clusters, lumpy=n_clusters is not None or verdict.has_groups)
+    levels, tests, default = [division.labels], [np.full(len(profiles), verdict.p)], 0
     if n_clusters is None and n_levels > 1 and division.labels.any():
         families = (
             _families(profiles, division.labels)
@@ -75,7 +74,7 @@ def _nest(profiles: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: 
             fresh = np.bincount(finer, split[levels[-1]]) > 0
             levels.append(finer)
     return Nesting(
-        np.array(levels), np.array(tests), default, cloud.verdict, division.confidence, division.by_count
+        np.array(levels), np.array(tests), default, verdict, division.confidence, division.by_count
     )
 
 
@@ -90,7 +89,7 @@ def _tested(profiles: np.ndarray, labels: np.ndarray, wanted: np.ndarray, seed: 
         if not wanted[group]:
             return np.nan
         members = np.flatnonzero(labels == group)
-        return Cloud(profiles[members[drawn_evenly(len(members), seed, most)]], seed).verdict.p
+        return Cloud(profiles[members[drawn_evenly(len(members), seed, most)]], seed).verdict().p
 
     return np.array(on_threads(test, range(len(wanted))))
 

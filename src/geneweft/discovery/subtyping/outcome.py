@@ -181,7 +181,8 @@ def survival_of(
     ids, times, events = design.samples[known], column.values[known], column.events[known]
     labels = np.zeros(len(ids), dtype=np.int64) if groups is None or not len(ids) else groups.labels_for(ids)
     patients = pd.DataFrame({"id": ids, "time": times, "event": events.astype(np.int64), "cluster": labels})
-    parts, subtypes = [], pd.DataFrame()
+    parts: list[pd.DataFrame] = []
+    subtypes = pd.DataFrame()
     if events.sum() >= _FEWEST_EVENTS:
         if groups is not None and groups.n_clusters > 1:
             subtypes, parts = _by_subtype(times, events, labels, groups.names)
