@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.image import AxesImage
 from scipy.cluster.hierarchy import dendrogram, linkage
 
-from geneweft import GeneweftError, Tree
+from geneweft import GeneweftError, Tree, run
 from geneweft.model.section import PlainSection
 from geneweft.plot import heatmap, overview
 from geneweft.plot.branches import branches_of
@@ -233,3 +233,12 @@ def test_the_map_of_an_experiment_has_its_responding_genes_in_the_designs_order(
     line = profile_of(scene, scene.genes.cards[0], scene.samples.arrangements["design"]).layers[1].data
     assert list(zip(line["group"], line["x"].astype(int).astype(str), strict=True)) == conditions
     assert np.allclose(line["y"], means[(genes["cluster"] == 1).to_numpy()].mean())
+
+
+def test_the_overview_says_so_when_nothing_responds():
+    counts = np.random.default_rng(0).poisson(300, (400, 6))
+    result = run(pd.DataFrame(counts, columns=[f"{name}_{n}" for name in ("ctrl", "drug") for n in "123"]))
+    figure = overview(result)
+    assert not result.gene_clusters.n_clusters
+    assert result.summary[0] in " ".join(text.get_text() for text in figure.texts)
+    assert not figure.axes

@@ -71,7 +71,7 @@ class Plane:
 
     def _marks(self, layer: Layer, rows: pd.DataFrame, colour: str) -> None:
         sheet, places = self.sheet, self._places(rows)
-        style = {"alpha": 0.35 if layer.faint else 1, **self.clip}
+        style = {"alpha": 0.55 if layer.faint else 1, **self.clip}
         if layer.mark == "points":
             many = len(layer.data) >= _MANY_POINTS
             area = np.clip(2400 / len(layer.data), 4, 22) * (0.55 if layer.faint else 1)

@@ -73,6 +73,9 @@ def overview(
     ramp = ramp_of(palette)
     check_limits(limits)
     scene = as_scene(data, show, gene_clusters=gene_clusters)
+    title = scene.findings.title if title is None else title
+    if scene.kind and not scene.genes.cards and only is None:
+        return _without_clusters(scene, title, size)
     cards = _described(scene, only, n_clusters)
     has_evidence = any(card.terms or card.highlights or card.cautions for card in cards)
     has_words = has_evidence or any(scene.short_names)
@@ -89,7 +92,7 @@ def overview(
     natural = (width, around + _ROW * max(len(cards), 4))
     sheet = Sheet(size or natural, (width, around + _LEAST_ROW * max(len(cards), 4)))
     caption = what_was_clustered(scene, only_clustered, (rows.joins is not None, columns.joins is not None))
-    top = draw_title(sheet, scene.findings.title if title is None else title, caption)
+    top = draw_title(sheet, title, caption)
     headline.draw(sheet, top)
     top += headline.height
     strip_leads = scene.kind == "cohort"  # whose map is too crowded to give the answer
@@ -104,6 +107,18 @@ def overview(
     if panel.squeezed:
         remark = f"The {panel.squeezed:,} unassigned genes, at the foot of the map, are not to scale."
         sheet.text(MARGIN, legend.top - 0.1, remark, 6.5, FAINT)
+    return sheet.figure
+
+
+def _without_clusters(scene: Scene, title: str, size: Size | None) -> Figure:
+    """The words and charts alone: a heat map would suggest patterns that were not found."""
+    width = _LEAST_WIDTH if size is None else max(size[0], _LEAST_WIDTH)
+    headline, strip = Headline(scene, width), Strip(scene, width)
+    natural = (width, 0.9 + headline.height + strip.height)
+    sheet = Sheet(size or natural, natural)
+    top = draw_title(sheet, title, what_was_clustered(scene, with_trees=(False, False)))
+    headline.draw(sheet, top)
+    strip.draw(sheet, top + headline.height)
     return sheet.figure
 
 

@@ -43,6 +43,8 @@ class Strip:
         charts = [
             chart for _, chart in sorted(leading_charts(scene), key=lambda pair: pair[0].axis == "genes")
         ]
+        if not scene.genes.cards:  # then there is no map, and room to show what was tried
+            charts += [own[0] for own in scene.charts.values() if own and own[0] not in charts]
         charts = charts[:_MOST_CHARTS] if scene.kind else []
         self.width = (width - 2 * MARGIN + _GAP) / max(1, len(charts) + self.has_groups) - _GAP
         self.drawings = [ChartDrawing(one, group_colours(one, scene.keys), self.width, 2.0) for one in charts]

@@ -43,7 +43,7 @@ export class Marks {
     const byColour = [...grouped(indexes, (index) => this.#colourOf(index))];
     // The largest group lies beneath the others.
     for (const [colour, part] of byColour.sort((one, other) => other[1].length - one[1].length)) {
-      const opacity = mark === "band" ? 0.16 : faint && 0.4;
+      const opacity = mark === "band" ? 0.16 : faint && 0.55;
       if (mark === "points") this.#drawDots(pen, part, colour, 0, opacity);
       else if (mark === "band" || this.isBoxed)
         pen.add(svg("path", { d: this.#path(part), fill: colour, opacity }));
