@@ -1,13 +1,13 @@
 """What is said about groups of samples."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...model.design import Design
-from ...runtime.errors import counted, some_of
+from ...runtime.errors import counted
 from .associations import followed_columns, related_columns
 from .one_group import FEWEST_SAMPLES, Verdict
 
@@ -33,47 +33,43 @@ def findings(
 ) -> tuple[str, ...]:
     """`ties` are the associations. Of an experiment, it asks only whether samples group by condition."""
     test, count = f"{p_text(verdict.p)} against one group", int(labels.max())
-    planned = [column.name for column in design.with_role("condition", "time") if design.kind != "cohort"]
+    planned = design.with_role("condition", "time") if design.kind != "cohort" else ()
     if count == 1:
         return (_no_groups(len(labels), verdict, asked, bool(planned)),)
     sizes, followed, related = np.bincount(labels)[1:], followed_columns(ties), related_columns(ties)
     groups = f"{count} {'subtypes' if design.kind == 'cohort' else 'groups'}"
-    partly = [name for name in related[:3] if name not in followed]
-    verbs = {"follow": followed[:3], "go with": partly}
-    follow = " and ".join(f"{verb} {some_of(names)}" for verb, names in verbs.items() if names)
+    verbs = {"follow": followed[:3], "go with": [name for name in related[:3] if name not in followed]}
+    follow = ", and ".join(f"{verb} {_listed(names)}" for verb, names in verbs.items() if names)
     follow = follow and f", which {follow}"
-    members = (
-        f"They hold {some_of(sizes, 6) if count <= 6 else f'{sizes.min():,} to {sizes.max():,}'} samples."
-    )
     if asked:
-        return (
-            f"As asked, the samples were cut into {groups}{follow}.",
-            f"That number is untested ({test}).",
-            members,
-        )
+        return f"As asked, the samples were cut into {groups}{follow}.", f"That number is untested ({test})."
     if not verdict.has_groups:
         test = "far apart, though the test for one group missed them"
-    if planned and (met := [name for name in followed if name in planned]):
-        sentences = [f"The samples group by {' and '.join(met)} ({groups}; {test}).", members]
-    elif planned:
-        how = "only partly" if set(planned) & set(related) else "not"
-        follow = f", which follow {some_of(followed[:3])}" * bool(followed)
-        sentences = [
-            f"The samples group {how} by {' or '.join(planned)}: they form {groups} ({test}){follow}.",
-            members,
-        ]
-    else:
-        sentences = [f"The samples form {groups} ({test}){follow}.", members]
+    sentences, names = [f"The samples form {groups} ({test}){follow}."], [column.name for column in planned]
+    if met := [column.name for column in planned if column.name in followed and len(column.levels) == count]:
+        sentences = [f"The samples group by {_listed(met)}."]
+    elif planned and not set(names) & set(related):
+        how = f"group by {_listed(followed[:3])} rather than" if followed else f"form {groups}, but not"
+        sentences = [f"The samples {how} by {' or '.join(names)}."]
+    elif not planned:
+        span = _listed(sizes.tolist()) if count <= 6 else f"{sizes.min():,} to {sizes.max():,}"
+        sentences.append(f"They hold {span} samples.")
     if len(counts := levels.groupby("level").size()) > 1:
         default = levels.loc[levels["default"], "level"].iloc[0]
-        sentences.append(f"The nested levels have {some_of(counts)} groups; level {default} is the default.")
+        sentences.append(
+            f"The nested levels have {_listed(counts.tolist())} groups; level {default} is the default."
+        )
         doubtful = levels[levels["default"] & (levels["p"] > 0.05) & (levels["level"] > 1)]
         for _, parts in doubtful.groupby("parent"):
-            numbers, p = some_of(parts["group"], 10), p_text(parts["p"].iloc[0])
+            numbers, p = _listed(parts["group"].tolist()), p_text(parts["p"].iloc[0])
             sentences.append(f"Groups {numbers} would pass for one ({p}), so their borders are tentative.")
-    if 2 * sum(len(course.times) for course in design.courses) > len(labels):
+    if design.kind != "experiment" and 2 * sum(len(course.times) for course in design.courses) > len(labels):
         sentences.append("The samples form time courses, so their groups may be stages rather than types.")
     return tuple(sentences)
+
+
+def _listed(items: Sequence[object]) -> str:
+    return " and ".join(filter(None, [", ".join(map(str, items[:-1])), str(items[-1])]))
 
 
 def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) -> str:
@@ -85,7 +81,7 @@ def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) 
     if verdict.genes_correlate:
         test += f", and it takes {verdict.level}" * (verdict.p <= 0.1)
     if is_planned:
-        return f"Over all genes, the samples form no clear groups ({test}). Single genes can still respond."
+        return "Over all genes, the samples form no clear groups. Single genes can still respond."
     if not verdict.genes_correlate:
         return "Found no groups of samples: the genes vary independently of each other."
     return f"Found no groups of samples ({test})."
