@@ -67,12 +67,13 @@ def test_each_technical_fault_is_named_with_its_reason(fault, sample, words):
     assert list(found) == [sample] and words in found[sample]
 
 
-def test_swapped_samples_are_named_and_keep_their_labels(shared):
-    data = study("fission")
-    order = np.arange(36)
-    order[[0, 6]] = 6, 0
+@pytest.mark.parametrize("name, pair", [("fission", [0, 6]), ("airway", [0, 1]), ("airway", [0, 3])])
+def test_swapped_samples_are_named_and_keep_their_labels(shared, name, pair):
+    data = study(name)
+    order = np.arange(len(data.samples))
+    order[pair] = pair[::-1]
     found = gw.study_of(replace(data, values=data.values[:, order]))
-    assert found.unusual.tolist() == [0, 6]
+    assert found.unusual.tolist() == pair
     assert "sits among the replicates of" in found.checks[0].table["reason"][0]
     assert_array_equal(found.design.groups, gw.read_design(data).groups)
 

@@ -98,27 +98,35 @@ def prepare(
     [[7.0, 9.0], [11.0, -1.0]]
     """
     choices = Choices(scale, normalise, depths, min_count, floor, offset, min_present, duplicates)
-    return prepared(Draft(as_expression(data)), choices)[0]
+    settle(draft := Draft(as_expression(data)), choices)
+    return prepared(draft, choices)[0]
 
 
-def prepared(
-    draft: Draft, choices: Choices, groups: np.ndarray | None = None
-) -> tuple[Expression, np.ndarray | None]:
-    """As `prepare`, with the depths if the result is log-CPM. `groups` are those of the given samples."""
+def settle(draft: Draft, choices: Choices) -> None:
+    """The steps that need no design: empty samples and control spots go, and the scale is settled."""
     for name, kind in (("scale", KnownScale), ("normalise", Normalisation), ("duplicates", Duplicates)):
         if (value := getattr(choices, name)) is not None:
             check_choice(name, value, kind)
     _drop_empty_samples(draft)
     _drop_controls(draft)
-    settled = choices.scale == "log" or is_prepared(draft)
     as_intensities = choices.floor is not None or choices.offset is not None
     into_reads = not as_intensities and choices.normalise not in ("median", "quantile", "none")
     settle_scale(draft, choices.scale, draft.probe(), into_reads=into_reads)
     _refuse_misfits(draft.genes.scale, choices)
     if draft.genes.scale == "counts":
+        refuse_negative(draft.genes.genes, draft.summary.low < 0)
+        if np.nanmax(draft.summary.high) > 0:
+            draft.drop_samples(draft.column_sums() == 0, "no reads")
+
+
+def prepared(
+    draft: Draft, choices: Choices, groups: np.ndarray | None = None
+) -> tuple[Expression, np.ndarray | None]:
+    """The rest of `prepare`, with the depths if the result is log-CPM. `groups` are by given sample."""
+    if draft.genes.scale == "counts":
         logs, depths = _from_counts(draft, choices, groups)
     else:
-        logs, depths = _from_signals(draft, choices, settled), None
+        logs, depths = _from_signals(draft, choices), None
     return (quantile_normalise(logs), None) if choices.normalise == "quantile" else (logs, depths)
 
 
@@ -168,12 +176,10 @@ def _refuse_misfits(scale: Scale, choices: Choices) -> None:
 def _from_counts(
     draft: Draft, choices: Choices, groups: np.ndarray | None
 ) -> tuple[Expression, np.ndarray | None]:
-    refuse_negative(draft.genes.genes, draft.summary.low < 0)
     _merge_duplicates(draft, choices)
     drop_scarce(draft, choices.min_present)
     is_panel, totals = draft.shape[0] < LONGEST_PANEL, draft.column_sums()
     draft.drop_genes(draft.summary.high == 0, "no reads")
-    draft.drop_samples(totals == 0, "no reads")
     shallow = is_shallow(totals, lambda: np.mean(draft.probe() == 0))
     min_count, n_samples = choices.min_count, draft.shape[1]
     if shallow:
@@ -204,7 +210,7 @@ def _from_counts(
     return (_levelled(draft), None) if choices.normalise == "median" else (draft.expression(), depths)
 
 
-def _from_signals(draft: Draft, choices: Choices, settled: bool) -> Expression:
+def _from_signals(draft: Draft, choices: Choices) -> Expression:
     scale, floor, offset = draft.genes.scale, choices.floor, choices.offset
     if scale == "intensity" and floor is None and offset is None:
         floor, offset = _floor_and_offset(draft)
@@ -219,11 +225,11 @@ def _from_signals(draft: Draft, choices: Choices, settled: bool) -> Expression:
         _merge_duplicates(draft, choices)
         _drop_dead_genes(draft, choices.min_present)
     normalise = choices.normalise
-    if draft.genes.scale == "log" and not (settled and is_prepared(draft)):
+    if draft.genes.scale == "log" and not is_prepared(draft):
         probe = draft.probe()
         level = "absolute" if scale == "intensity" else "relative" if scale == "ratio" else _level(probe)
         draft.genes = replace(draft.genes, level=level)
-        if level == "absolute" and not settled:
+        if level == "absolute" and choices.scale != "log":
             if scale == "log":
                 _drop_floored_genes(draft, probe)
             if normalise is None and len(probe) >= MANY_GENES and are_off_level(probe):

@@ -18,6 +18,7 @@ from .row_statistics import evenly, row_counts, row_limits, row_tiles
 Result = TypeVar("Result")
 
 _PROBED_CELLS = 300_000
+_EXCERPT_CELLS = 20_000_000
 _FEWEST_PROBED = 24
 
 
@@ -157,9 +158,19 @@ class Draft:
     def expression(self, values: np.ndarray | None = None) -> Expression:
         """The finished table. It shares the given matrix if no step changed that."""
         if values is None:
-            untouched = not self._steps and len(self.rows) == len(self._source)
-            values = self._source if untouched else self.values()
+            values = self._source if self._is_untouched() else self.values()
         return self._table(self.genes, handed_over(values))
+
+    def excerpt(self) -> Expression:
+        """All samples, and all genes unless that would copy a large matrix."""
+        most = max(_EXCERPT_CELLS // self.shape[1], 1000)
+        if self._is_untouched() or self.shape[0] <= most:
+            return self.expression()
+        places = evenly(id_order(self.genes.genes), most)
+        return self._table(self.genes.take(places), self.block(places))
+
+    def _is_untouched(self) -> bool:
+        return not self._steps and len(self.rows) == len(self._source)
 
     def _table(self, genes: Expression, values: np.ndarray) -> Expression:
         return replace(

@@ -31,7 +31,8 @@ def floors_of(draft: Draft, probe: np.ndarray) -> np.ndarray:
         return np.fmin.reduce(draft.over_tiles(lambda tile: np.fmin.reduce(tile, axis=0)))
     # A filter leaves ties at its limit too, but no more of them than at the next value.
     at_next = np.count_nonzero(probe == probe.min(where=probe > lowest.min(), initial=np.inf))
-    if at_lowest.sum() >= max(FEWEST_FAINT, 2 * at_next if lowest.min() > 0 else 0):
+    is_limit = lowest.min() > 0 and at_lowest.sum() < min(2 * at_next, probe.size / 200)
+    if at_lowest.sum() >= FEWEST_FAINT and not is_limit:
         return np.full(draft.shape[1], np.nanmin(draft.summary.low))
     return np.zeros(draft.shape[1])
 

@@ -7,10 +7,9 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from ...model.design import Design
 from ...model.expression import Data, Expression, as_expression
 from ...model.study import Placement, Study
-from ...preprocessing.automatic import Choices, prepared
+from ...preprocessing.automatic import Choices, prepared, settle
 from ...preprocessing.batches.correction import without_batches
 from ...preprocessing.draft import Draft
 from ...preprocessing.roles import read_design
@@ -83,10 +82,10 @@ def _sound_study(
     given: Expression, choices: Choices, roles: dict[str, Any], keep_samples: bool
 ) -> tuple[Study, SampleChecks]:
     _require_samples(given.shape[1])
-    design, failures = read_design(given, **roles), pd.DataFrame({"reason": []})
+    failures = pd.DataFrame({"reason": []})
     while True:
         with muted() if len(failures) else nullcontext():
-            study = _prepared_study(given, choices, design, roles, failures["reason"])
+            study = _prepared_study(given, choices, roles, failures["reason"])
         verdicts = judge(study).set_axis(study.input_samples.positions)
         failed = verdicts[verdicts["verdict"] == "failed"]
         if (kept := keep_samples or len(verdicts) - len(failed) < 2) or failed.empty:
@@ -103,21 +102,18 @@ def _sound_study(
     return study, SampleChecks(table.dropna(axis=1, how="all"), kept and not failed.empty)
 
 
-def _prepared_study(
-    given: Expression, choices: Choices, design: Design, roles: dict[str, Any], failures: pd.Series
-) -> Study:
+def _prepared_study(given: Expression, choices: Choices, roles: dict[str, Any], failures: pd.Series) -> Study:
     """`failures` has the reasons by the samples' positions."""
-    draft, groups = Draft(given), design.groups
+    draft = Draft(given)
     if given.sample_weights is not None:
         draft.drop_samples(given.sample_weights == 0, _WEIGHTLESS)
     failed = np.isin(draft.columns, failures.index)
     draft.drop_samples(failed, failures.sort_index().to_numpy(), noted=False)
-    read_for = np.arange(given.shape[1])
-    # One sample fewer can change how a small design reads. A cohort's stays, and its matrix is not copied.
-    if failed.any() and design.kind != "cohort":
-        read_for = draft.columns
-        design = read_design(draft.expression(), **_for_samples(roles, read_for))
-        groups = Placement(given.samples, read_for, pd.DataFrame()).spread(design.groups, -1)
+    settle(draft, choices)
+    # Read only now, so that neither the unit nor a failed sample has a say in it.
+    read_for = draft.columns
+    design = read_design(draft.excerpt(), **_for_samples(roles, read_for, given.shape[1]))
+    groups = Placement(given.samples, read_for, pd.DataFrame()).spread(design.groups, -1)
     logs, depths = prepared(draft, choices, groups if design.kind == "experiment" else None)
     _require_samples(logs.shape[1])
     genes = Placement(given.genes, draft.rows, logs.dropped)
@@ -126,11 +122,11 @@ def _prepared_study(
     return Study(logs, logs, design, depths, origin=(genes, samples))
 
 
-def _for_samples(roles: dict[str, Any], columns: np.ndarray) -> dict[str, Any]:
+def _for_samples(roles: dict[str, Any], columns: np.ndarray, n_given: int) -> dict[str, Any]:
     """Replicates may be given as one value for each sample, in order."""
     replicates = roles.get("replicates")
     by_name = isinstance(replicates, pd.Series) and not isinstance(replicates.index, pd.RangeIndex)
-    if replicates is None or isinstance(replicates, str) or by_name:
+    if replicates is None or isinstance(replicates, str) or by_name or len(replicates) != n_given:
         return roles
     return roles | {"replicates": np.asarray(replicates, dtype=object)[columns]}
 

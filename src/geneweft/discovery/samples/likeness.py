@@ -11,7 +11,8 @@ from ...runtime.parallel import on_threads, spans
 
 _MOST_NEIGHBOURS = 10
 _MOST_REPLICATES = 20
-_TELLING_GENES = 500
+_TELLING_GENES = 100
+_LEAST_CHANGE = 1.0
 
 
 class Neighbours(NamedTuple):
@@ -54,8 +55,7 @@ def counting_noise(study: Study, rows: np.ndarray) -> np.ndarray:
 def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
     """For each sample, the other group among whose replicates it plainly sits; else -1."""
     groups, subjects = study.design.groups, study.design.subjects
-    telling = np.argsort(-np.nan_to_num(row_variances(logs)).round(9), kind="stable")[:_TELLING_GENES]
-    points, order = _points(logs[telling]), id_order(study.logs.samples)
+    points, order = _points(logs[_telling_genes(logs, groups)]), id_order(study.logs.samples)
     away = np.full((len(points), groups.max() + 1), np.inf)
     for group in range(groups.max() + 1):
         members = evenly(order[groups[order] == group], _MOST_REPLICATES)
@@ -64,16 +64,39 @@ def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
             subjects[:, None] == subjects[members], np.nan, _distances(points, points[members])
         )
         away[:, group] = np.nan_to_num(row_medians(distances), nan=np.inf) if len(members) > 1 else np.inf
-        # One bad replicate of two must not make the sound ones look misplaced.
-        if len(members) == 3:
-            away[members, group] = np.nan_to_num(np.fmin.reduce(distances[members], axis=1), nan=np.inf)
-    own, best = away[np.arange(len(points)), groups], away.argmin(axis=1)
-    known = np.isfinite(own) & (groups >= 0)
-    if not known.any():
-        return np.full(len(points), -1)
-    # It is far from its own replicates, and as near to the others as replicates usually are.
-    closest, usual = away.min(axis=1), np.median(own[known])
-    return np.where(known & (own > 2 * closest) & (own > 2.5 * usual) & (closest < 1.5 * usual), best, -1)
+    best, better = away.argmin(axis=1), np.full(len(points), -1)
+    for sample in np.flatnonzero((groups >= 0) & (best != groups)):
+        others = order[subjects[order] != subjects[sample]]
+        own, rival = (
+            evenly(others[groups[others] == g], _MOST_REPLICATES) for g in (groups[sample], best[sample])
+        )
+        if min(len(own), len(rival)) > 1 and _has_crossed(logs[:, sample], logs[:, own], logs[:, rival]):
+            better[sample] = best[sample]
+    return better
+
+
+def _has_crossed(sample: np.ndarray, own: np.ndarray, rival: np.ndarray) -> bool:
+    """Whether a sample lies with the rival group in the genes that, without it, clearly part the two."""
+    start, end = row_medians(own), row_medians(rival)
+    noise = np.fmax(
+        *(row_medians(np.abs(logs - middle[:, None])) for logs, middle in ((own, start), (rival, end)))
+    )
+    change = np.abs(end - start)
+    telling = np.argsort(-np.nan_to_num(change / (noise + 2 * np.nanmedian(noise) + 1e-12)))[:_TELLING_GENES]
+    if not np.median(change[telling]) > max(
+        _LEAST_CHANGE, 5 * np.nanmedian(noise), 3 * np.median(noise[telling])
+    ):
+        return False
+    return bool(row_medians(((sample - start)[telling] / (end - start)[telling])[None])[0] > 0.75)
+
+
+def _telling_genes(logs: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Those that part the groups best. Medians let a misplaced sample have no say."""
+    placed = groups >= 0
+    centres = np.column_stack([row_medians(logs[:, groups == group]) for group in range(groups.max() + 1)])
+    within = row_medians(np.square(logs[:, placed] - centres[:, groups[placed]]))
+    apart = row_variances(centres) / (within + 2 * np.nanmedian(within) + 1e-12)
+    return np.argsort(-np.nan_to_num(apart).round(9), kind="stable")[:_TELLING_GENES]
 
 
 def _points(logs: np.ndarray) -> np.ndarray:
