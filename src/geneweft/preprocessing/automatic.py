@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple, cast
 import numpy as np
 
 from ..model.expression import Data, Expression, Level, Scale, as_expression
-from ..model.merging import MergeRule
 from ..model.scans import CONTROL, NEGATIVE_CONTROL, POSITIVE_CONTROL
 from ..runtime.errors import GeneweftError, check_choice, counted
 from .counts import (
@@ -153,7 +152,7 @@ def _drop_dead_genes(draft: Draft, min_present: float) -> None:
 
 def _merge_duplicates(draft: Draft, choices: Choices) -> None:
     if choices.duplicates != "keep":
-        draft.merge_duplicates(cast(MergeRule | None, choices.duplicates))
+        draft.merge_duplicates(choices.duplicates)
 
 
 def _refuse_misfits(scale: Scale, choices: Choices) -> None:
@@ -182,10 +181,9 @@ def _from_counts(
     draft.drop_genes(draft.summary.high == 0, "no reads")
     shallow = is_shallow(totals, lambda: np.mean(draft.probe() == 0))
     min_count, n_samples = choices.min_count, draft.shape[1]
+    min_samples = None if groups is None else samples_needed(groups[draft.columns])
     if shallow:
         min_samples = min(max(n_samples // 100, 3), n_samples)
-    else:
-        min_samples = None if groups is None else samples_needed(groups[draft.columns])
     drop_low_counts(draft, (1 if shallow else 10) if min_count is None else min_count, min_samples)
     draft.drop_samples(draft.column_sums() == 0, "hardly any reads")
     if choices.normalise == "none":

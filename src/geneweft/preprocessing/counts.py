@@ -116,7 +116,7 @@ def require_counts(expression: Expression) -> None:
         raise GeneweftError("The table holds no values.")
     if expression.scale == "log":
         raise GeneweftError("This step needs read counts, but the values are logs already.")
-    refuse_negative(expression.genes, (expression.values < 0).any(axis=1))
+    refuse_negative(expression.genes, np.fmin.reduce(expression.values, axis=1) < 0)
 
 
 def refuse_negative(genes: pd.Index, negative: np.ndarray) -> None:

@@ -12,7 +12,8 @@ SHORTEST_READ, _LONGEST_READ = 20, 2000
 def mostly_single_reads(values: np.ndarray) -> bool:
     """Ones are common, and more so than twenties. In a coverage sum, one base is no likelier than twenty."""
     whole = np.rint(values)
-    return np.count_nonzero(whole == 1) > max(values.size / 500, 2 * np.count_nonzero(whole == 20))
+    n_ones, n_twenties = int(np.count_nonzero(whole == 1)), int(np.count_nonzero(whole == 20))
+    return n_ones > max(values.size / 500, 2 * n_twenties)
 
 
 def faint_genes(linear: np.ndarray) -> np.ndarray:

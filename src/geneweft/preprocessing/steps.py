@@ -126,7 +126,7 @@ def preprocess(
     if impute != "ignore":
         imputing["time"] = time[0] if isinstance(time, list) and len(time) == 1 else time
         table = imputation.impute(filters.filter_present(table, min_present=0), method=impute, **imputing)
-    for axis in (centre,) if isinstance(centre, str) else centre:
+    for axis in centre:
         table = transforms.centre(table, axis=axis, average=average)
     if standardise is not None:
         table = filters.filter_constant(table) if standardise == "genes" else table

@@ -85,7 +85,8 @@ def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Litera
     if not spans_like_transcripts(linear) or (len(linear) < MANY_GENES and size < SHORTEST_READ):
         return None
     if on_grid and not is_rounding(smallest(linear)):
-        sizes = np.min(draft.over_tiles(lambda tile: smallest(undone(tile, unit.base, unit.offsets))), axis=0)
+        base, offsets = unit.base, unit.offsets
+        sizes = np.min(draft.over_tiles(lambda tile: smallest(undone(tile, base, offsets))), axis=0)
         unit = unit._replace(read_sizes=sizes)
         return None if _is_ready(unit, probe, linear, within=1.1) else unit
     unit = unit._replace(read_sizes=min(size, least_noise(linear)))

@@ -61,6 +61,8 @@ class SampleChecks(Section):
 
     def findings(self) -> tuple[str, ...]:
         named = self.table[self.table["verdict"] != "ok"].sort_values("verdict", kind="stable")
+        if named.empty and "nearest" not in self.table:
+            return ("The samples were not compared: that takes 3 bulk samples and 200 genes.",)
         if named.empty:
             return (f"All {counted(len(self.table), 'sample')} passed the checks.",)
         failed, unusual, parts = self.failed, self.unusual, []
@@ -82,6 +84,8 @@ class SampleChecks(Section):
 
     def methods_text(self) -> str:
         failed = self.failed
+        if not failed and "nearest" not in self.table:
+            return ""
         outcome = "None was set aside."
         if failed and not self.kept:
             outcome = f"Set aside as technical failures, before normalising: {some_of(failed, 20)}."

@@ -50,7 +50,8 @@ def study_of(data: Data | Study, *, keep_samples: bool = False, **options: Any) 
     study = replace(study, adjusted=without_batches(study.logs, study.design))
     if (batches := batch_checks(study)) is None:
         return replace(study, checks=(checks,))
-    note(batches.findings()[0])
+    if not any("confounded" in sentence for sentence in study.design.notes):  # which warned of it
+        note(batches.findings()[0])
     return replace(study, checks=(checks, batches))
 
 

@@ -57,7 +57,7 @@ def batch_checks(study: Study) -> Batches | None:
 
 
 def _can_explain(column: Column) -> bool:
-    n_known, n_distinct = np.count_nonzero(column.codes >= 0), column.codes.max() + 1
+    n_known, n_distinct = int(np.count_nonzero(column.codes >= 0)), int(column.codes.max()) + 1
     few_levels = not column.levels or n_distinct <= min(0.8 * n_known, _MOST_LEVELS)
     return (
         column.type not in ("identifier", "censored_time") and n_distinct > 1 and n_known > 3 and few_levels
@@ -166,4 +166,4 @@ def _colours(design: Design, table: pd.DataFrame, is_troubling: bool) -> pd.Data
     ]
     biological = sorted((one for one in ranked if not one.technical), key=lambda one: one.role == "block")
     shown = [*batches[:1], *biological[:1]] if batches or is_troubling else []
-    return pd.DataFrame({one.name: np.where(one.codes < 0, None, one.texts) for one in shown})
+    return pd.DataFrame({one.name: pd.Series(one.texts).mask(one.codes < 0) for one in shown})

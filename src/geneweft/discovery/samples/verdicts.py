@@ -15,7 +15,7 @@ from .likeness import Neighbours, better_groups, counting_noise, neighbours, nei
 from .measures import TOP_GENES, measure
 from .sex import of_other_sex, sex_column
 
-Remarks = Iterator[tuple[int, str, str]]  # a sample's position, a verdict and its reason
+Remarks = Iterator[tuple[np.intp, str, str]]  # a sample's position, a verdict and its reason
 
 # With fewer genes, a sample's likeness to the others is the finding, and no check of it.
 _FEWEST_GENES = 200
@@ -29,7 +29,7 @@ def judge(study: Study) -> pd.DataFrame:
     """A row for each sample, with its `id`, `verdict` and `reason`, and what was measured."""
     table, rows = measure(study)
     n_genes, n_samples = study.logs.shape
-    remarks = []
+    remarks: list[tuple[np.intp, str, str]] = []
     cells = is_shallow(table["reads"].to_numpy(), lambda: 1 - table["genes_detected"].mean() / n_genes)
     if n_samples > 2 and n_genes >= _FEWEST_GENES and not cells:
         near = _add_likeness(study, table, rows)
