@@ -276,6 +276,13 @@ def test_genes_and_samples_beyond_the_graph_are_placed_too(monkeypatch):
     assert modules.eigengenes.values.shape == (3, 80)
 
 
+def test_tight_modules_do_not_crowd_looser_ones_out_of_the_graph(monkeypatch):
+    monkeypatch.setattr(core_search, "_MOST_IN_GRAPH", 300)
+    tight, loose = cohort([100] * 4, 50, 0, (0.97, 0.98))[0], cohort([50] * 3, 50, 200, seed=1)[0]
+    sizes = gw.gene_modules(pd.concat([tight, loose], ignore_index=True)).sizes
+    assert sorted(sizes) == pytest.approx([50] * 3 + [100] * 4, abs=5)
+
+
 def test_a_cohorts_modules_do_not_depend_on_order_or_threads(shared):
     data = pd.read_csv(shared / "quality/modules/medulloblastoma_kool.tsv.gz", sep="\t", index_col=0)[::5]
     with gw.workers(threads=1):

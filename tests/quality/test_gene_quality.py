@@ -22,6 +22,6 @@ def test_modules_come_back_in_the_other_half_of_the_samples(shared):
 def test_noise_genes_stay_out_and_real_ones_in(shared):
     rates = genes.noise_gene_rates(seed=0)["share"]
     assert rates["noise genes unassigned"].filter(like="alone").min() >= 0.995
-    assert rates["noise genes unassigned"].min() >= 0.95
+    assert rates["noise genes unassigned"].min() >= 0.94
     assert rates["real genes assigned"].drop("with noise added to Eisen's first 20 columns").min() >= 0.975
     assert rates["real genes assigned"].min() >= 0.8

@@ -17,7 +17,9 @@ from .members import beyond_chance, grown, pruned, renumbered
 
 LEAST_DRAWS = 10
 MIN_SIZE = 5
+FEWEST_GENES = 100  # with fewer, a gene's neighbours are too much of the table
 _MOST_IN_GRAPH, _MOST_CANDIDATES = 5000, 20_000
+_FULL, _MOST_ROUNDS = 0.9, 4
 _WHITENING = 1 / 3
 # The least density of links in a community of one draw, and in a core that the draws agree on.
 _DRAW_DENSITY, _CORE_DENSITY = 0.05, 0.15
@@ -52,8 +54,16 @@ def find_cores(values: np.ndarray, subjects: np.ndarray, min_size: int, n_draws:
     if copies.max() + 1 < len(values):
         values = values[np.unique(copies, return_index=True)[1]]
     points = gene_points(values, _WHITENING)
-    evidence = gather_evidence(values, points, subjects, max(n_draws, LEAST_DRAWS), seed)
-    labels, stability = choose_modules(values, points, evidence, min_size)
+    labels, stability = np.zeros(len(values), dtype=np.int64), np.zeros(0)
+    free: slice | np.ndarray = slice(None)
+    for _ in range(_MOST_ROUNDS):
+        evidence = gather_evidence(values[free], points[free], subjects, max(n_draws, LEAST_DRAWS), seed)
+        found, more = choose_modules(values[free], points[free], evidence, min_size)
+        labels[free], stability = np.where(found > 0, found + len(stability), 0), np.append(stability, more)
+        # Where modules filled the graph, they may have crowded others out of it.
+        free, is_full = np.flatnonzero(labels == 0), np.mean(found[evidence.rows] > 0) > _FULL
+        if not is_full or len(evidence.rows) == len(found) or len(free) < FEWEST_GENES:
+            break
     confidence = _confidence(values, labels, subjects, n_draws, seed)
     return Found(labels[copies], confidence[copies], stability)
 

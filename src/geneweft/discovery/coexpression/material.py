@@ -15,6 +15,7 @@ from ...preprocessing.row_statistics import is_flat, row_means
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.messages import muted, note
 from ...runtime.seeds import random_stream
+from .core_search import FEWEST_GENES
 from .halves import FEWEST_SAMPLES
 from .noise import random_batches, resembles_others
 
@@ -22,8 +23,7 @@ _NOT_LISTED = "not among the genes given"
 _LIKE_REPLICATES = "varies no more than its replicates"
 _LIKE_NOISE = "resembles no other genes more than noise would"
 _TOO_FEW_SAMPLES = "too few samples"
-# With fewer, a half has too few samples, or a gene's neighbours are too much of the table.
-_FEWEST_SUBJECTS, _FEWEST_GENES = 16, 100
+_FEWEST_SUBJECTS = 16  # with fewer, a half cannot tell a gene's neighbours
 _MOST_SAMPLES = 1000
 
 
@@ -71,7 +71,7 @@ def material_of(study: Study, genes: Sequence[str] | None, by_replicates: bool, 
     rows = id_order(logs.genes, logs.values)
     rows = rows[reasons[rows] == ""]
     values = logs.values[np.ix_(rows, columns)]
-    is_large = has_many and len(rows) >= _FEWEST_GENES
+    is_large = has_many and len(rows) >= FEWEST_GENES
     fits = ~is_flat(values)
     if not is_large and n_groups is None:
         fits[fits] = resembles_others(values[fits], seed)

@@ -140,12 +140,13 @@ class ModuleTraits(Section):
         }
 
     def methods_text(self) -> str:
+        is_repeated = bool(self.table["test"].str.contains("subjects").any())
         repeats = " Samples of one subject were averaged, or compared with each other where the trait varied."
         return (
             "Each eigengene was tested against each column of the sample sheet by a linear model with any "
             "batches as covariates, or by Cox regression for censored times. Of the p-values for "
             "the values and their normal scores the larger was kept, and the FDR controlled over all tests "
-            f"(Benjamini and Hochberg 1995).{repeats * bool(self.table['test'].str.contains('subjects').any())}"
+            f"(Benjamini and Hochberg 1995).{repeats * is_repeated}"
         )
 
     def references(self) -> tuple[str, ...]:
