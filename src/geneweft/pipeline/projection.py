@@ -70,7 +70,7 @@ class Projection(Section, HasResults):
 
     def findings(self) -> tuple[str, ...]:
         found = [part.findings()[: 4 if part is self.traits else 1] for part in self.results]
-        return (*(sentence for own in found for sentence in own), *self.notes)
+        return tuple(dict.fromkeys([*(sentence for own in found for sentence in own), *self.notes]))
 
     def highlights(self) -> Mapping[int, str]:
         return next((part.highlights() for part in (self.traits, self.preservation) if part), {})
@@ -123,7 +123,7 @@ def project(
     result = load(result) if isinstance(result, str | os.PathLike) else result
     old, modules, groups = _stored(result)
     study = _study(data, options)
-    found, notes = Projection(), []
+    found, notes = Projection(), list[str]()
     if modules is not None:
         try:
             found, notes = _with_modules(found, old, modules, study, n_permutations, seed)

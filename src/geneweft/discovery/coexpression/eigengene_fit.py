@@ -152,6 +152,9 @@ class Eigengenes(Section):
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"eigengenes": self.values.reset_index(allow_duplicates=True)}
 
+    def findings(self) -> tuple[str, ...]:
+        return self.notes
+
     def methods_text(self) -> str:
         return (
             "A module's eigengene is the first principal component of its standardised genes, and a gene's "

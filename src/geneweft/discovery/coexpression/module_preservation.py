@@ -174,7 +174,7 @@ def preservation(
     if not labels.any():
         raise GeneweftError("No gene is in a cluster, so there is nothing to test.")
     names = gene_names_of(old)
-    align_genes(names[labels > 0], new, fewest=fewest_shared(np.count_nonzero(labels)))
+    align_genes(names[labels > 0], new, fewest=fewest_shared(int((labels > 0).sum())))
     shared = align_genes(names, new)
     # One pair for each gene: two probes that lead to one new row would be perfectly correlated there.
     pairs = pd.DataFrame({"old": shared.genes, "new": shared.rows, "cluster": labels[shared.genes]})

@@ -81,7 +81,8 @@ def gene_modules(
     check_count("n_draws", n_draws, least=0)
     if min_size is not None:
         check_count("min_size", min_size, least=2)
-    study = study_of(data, **{"duplicates": "keep", "replicates": replicates} | options)
+    options = {"duplicates": "keep", "replicates": replicates, **options}
+    study = study_of(data, **options)
     by_replicates = replicates is not None and not (
         isinstance(replicates, str) and replicates.lower() == "none"
     )

@@ -91,7 +91,7 @@ def _leading_loadings(block: np.ndarray, axis: np.ndarray, stretched: np.ndarray
             for j in range(size):
                 total += row[j] * axis[j]
             stretched[i] = total
-            squares += total * total
+            squares += float(total) ** 2
         length, change = np.sqrt(squares), 0.0
         for i in range(size):
             change += (stretched[i] / length - axis[i]) ** 2

@@ -76,7 +76,10 @@ def _panel(eigengene: pd.Series, column: Column, title: str) -> Panel:
         )
         line = pd.DataFrame({"x": ends[:1], "x2": ends[1:], "y": low, "y2": high})
         if column.type == "date":
-            ticks = {day: str(np.datetime64(int(day), "D")) for day in np.linspace(*ends, 3).round().tolist()}
+            ticks = {
+                day: str(np.datetime64(int(day), "D"))
+                for day in np.linspace(ends[0], ends[1], 3).round().tolist()
+            }
     layers = (
         Layer("points", points.iloc[:: 1 + len(points) // _MOST_POINTS], faint=True),
         Layer("segments", line),

@@ -123,9 +123,9 @@ class ModuleTraits(Section):
         (name, count), *others = counts.head(2).items()
         opening = f"{count:,} of {counted(len(self.values), 'module')} go{'es' * (count == 1)} with {name}"
         opening += "".join(f" and {count:,} with {name}" for name, count in others)
-        first, *rest = (
-            f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in leading.head(3).iterrows()
-        )
+        shown = leading.iloc[np.argsort(leading["column"].to_numpy() != name, kind="stable")[:1]]
+        shown = pd.concat([shown, leading.drop(shown.index).head(2)])
+        first, *rest = (f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in shown.iterrows())
         return f"{opening}; module {first}.", *(f"Module {other}." for other in rest)
 
     def highlights(self) -> Mapping[int, str]:
