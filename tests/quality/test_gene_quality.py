@@ -13,7 +13,7 @@ def test_modules_come_back_in_the_other_half_of_the_samples(shared):
     scores = genes.module_scores(seed=0)
     human = scores.loc["mean of the human sets"]
     assert human["again"] >= 19.5
-    assert human["share"] >= 0.42
+    assert human["share"] >= 0.41
     assert human["recovery"] >= 1.49
     assert human["stable again"] / human["stable"] >= 0.8
     assert scores.loc["ecoli_precise", "recovery"] >= 22

@@ -13,7 +13,7 @@ from ...runtime.parallel import on_threads, run_tasks, spans
 from .geometry import gene_points
 from .halves import half_of
 from .links import Groups, communities, indicator, neighbour_graph
-from .members import beyond_chance, grown, pruned, renumbered
+from .members import beyond_chance, grown, pruned, renumbered, reunited
 
 LEAST_DRAWS = 10
 MIN_SIZE = 5
@@ -60,6 +60,9 @@ def find_cores(values: np.ndarray, subjects: np.ndarray, min_size: int, n_draws:
         evidence = gather_evidence(values[free], points[free], subjects, max(n_draws, LEAST_DRAWS), seed)
         found, more = choose_modules(values[free], points[free], evidence, min_size)
         labels[free], stability = np.where(found > 0, found + len(stability), 0), np.append(stability, more)
+        if 0 < len(more) < len(stability):
+            labels, remains = reunited(values, labels, len(stability) - len(more))
+            stability = stability[remains]
         # Where modules filled the graph, they may have crowded others out of it.
         free, is_full = np.flatnonzero(labels == 0), np.mean(found[evidence.rows] > 0) > _FULL
         if not is_full or len(evidence.rows) == len(found) or len(free) < FEWEST_GENES:

@@ -9,6 +9,7 @@ from .links import indicator
 
 _SHARED_RESPONSE, _UNEQUAL_RESPONSE = 0.25, 2.0
 _LEVEL = 0.01
+_SAME_PROFILE = 0.95
 _STRAYS_PER_MEMBER = 0.01
 _MOST_FOR_BACKGROUND = 5000
 
@@ -92,6 +93,18 @@ def grown(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     labels = labels.copy()
     labels[free] = np.concatenate(on_threads(joins, spans(len(free), 4096)))
     return labels
+
+
+def reunited(values: np.ndarray, labels: np.ndarray, n_earlier: int) -> tuple[np.ndarray, np.ndarray]:
+    """Let later modules join an earlier one of the same profile. Also gives whether each module remains."""
+    members, sizes = np.flatnonzero(labels), np.bincount(labels)[1:]
+    own, shapes = labels[members], unit_rows(values[members])
+    # Scaled by the correlation within each, so that noise does not make two halves of a module differ.
+    centres = (indicator(own).T @ shapes)[1:] / (sizes * np.sqrt(_mean_correlations(shapes, own)))[:, None]
+    alike = centres @ centres[:n_earlier].T
+    remains = (np.arange(len(sizes)) < n_earlier) | (alike.max(axis=1) < _SAME_PROFILE)
+    numbers = np.where(remains, np.cumsum(remains), alike.argmax(axis=1) + 1)
+    return np.append(0, numbers)[labels], remains
 
 
 def lone_samples(values: np.ndarray, labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:

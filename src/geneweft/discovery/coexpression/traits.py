@@ -118,14 +118,11 @@ class ModuleTraits(Section):
         if (leading := self.leading).empty:
             names = some_of(column.name for column in self.columns)
             return (f"No module goes with {names} more than chance would have it (FDR {MAX_FDR:g}).",)
-        found = self.table[self.table["fdr"] <= MAX_FDR]
-        counts = found.loc[~self._is_minor(found) | self._is_minor(leading).all(), "column"].value_counts()
-        (name, count), *others = counts.head(2).items()
+        name = leading["column"].iloc[0]
+        count = int((self.table.loc[self.table["column"] == name, "fdr"] <= MAX_FDR).sum())
         opening = f"{count:,} of {counted(len(self.values), 'module')} go{'es' * (count == 1)} with {name}"
-        opening += "".join(f" and {count:,} with {name}" for name, count in others)
-        shown = leading.iloc[np.argsort(leading["column"].to_numpy() != name, kind="stable")[:1]]
-        shown = pd.concat([shown, leading.drop(shown.index).head(2)])
-        first, *rest = (f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in shown.iterrows())
+        first, *rest = (f"{self.titles[row['cluster']]} {_phrase(row)}" for _, row in leading[:3].iterrows())
+        opening += f", and {len(leading):,} with some trait" * (len(leading) > count)
         return f"{opening}; module {first}.", *(f"Module {other}." for other in rest)
 
     def highlights(self) -> Mapping[int, str]:
