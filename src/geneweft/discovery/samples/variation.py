@@ -98,7 +98,7 @@ def _on_batches(design: Design, table: pd.DataFrame, before: SampleMap) -> tuple
             continue
         followed = str(row.follows).split()[:1]
         component = "".join(
-            f", most in {name} ({before.variance[int(name[2:]) - 1]:.0%})" for name in followed
+            f", follows {name} ({before.variance[int(name[2:]) - 1]:.0%})" for name in followed
         )
         size = f"explains {row.variance:.0%} of the variation{component}"
         strong = [overlap for overlap in overlaps(batch, design) if overlap.is_strong]
