@@ -159,3 +159,95 @@ def test_unknown_names_are_turned_by_the_levels_but_a_panel_of_many_samples_is_n
 def test_tables_as_providers_deliver_them(shared, file, shape, first):
     data = gw.read(shared / "data/faults" / file)
     assert (data.shape, data.genes[0]) == (shape, first)
+
+
+@pytest.mark.parametrize("at", [0, 2, 5])
+@pytest.mark.parametrize(
+    "names",
+    [["liver", "lung", "skin", "heart", "gut", "brain"], ["WT_a", "WT_b", "old WT", "KO", "KO_b", "KO_c"]],
+)
+def test_an_array_of_mere_background_stays_a_sample(counts, reread, names, at):
+    frame = (counts + 5.5).set_axis(names, axis=1)
+    frame[names[at]] = np.random.default_rng(0).lognormal(3, 0.3, 600).round(1)
+    assert reread(frame).samples.tolist() == names
+
+
+@pytest.mark.parametrize("name", ["total", "stat", "GI", "P1_ID", "SUM-159", "median lobe", "30 min"])
+def test_a_sample_that_is_named_like_annotation_stays(counts, reread, name):
+    assert reread(counts.rename(columns={"ctl_1": name})).samples.tolist() == [name, *NAMES[1:]]
+
+
+@pytest.mark.parametrize("form", ["counts", "logs", "ratios"])
+@pytest.mark.parametrize("statistic", ["sum", "median", "min", "max", "std", "sem", "var"])
+def test_statistics_of_the_samples_are_none(counts, reread, form, statistic):
+    clean = FORMS[form](counts)
+    parts = {f"ctl_{statistic}": clean[NAMES[:3]], f"dex {statistic}": clean[NAMES[3:]]}
+    parts |= {} if form == "ratios" else {f"all.{statistic}": clean}
+    frame = clean.assign(**{name: part.agg(statistic, axis=1).round(3) for name, part in parts.items()})
+    assert reread(frame).samples.tolist() == NAMES
+
+
+def test_a_total_of_some_samples_is_still_known_by_its_name(counts, reread):
+    assert reread(counts.assign(total=counts.sum(axis=1) + counts["ctl_1"])).samples.tolist() == NAMES
+
+
+def test_an_odd_column_does_not_hide_the_units(counts, reread):
+    score = (counts.mean(axis=1) * np.random.default_rng(0).lognormal(0, 0.2, 600)).rename("score")
+    frame = pd.concat(
+        [counts.add_suffix("_count"), FORMS["per million"](counts).add_suffix("_TPM"), score], axis=1
+    )
+    assert_array_equal(reread(frame).values, counts)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "other"), [("MaxLFQ Intensity", "Spectral Count"), ("Quantity", "NrOfPrecursorsIdentified")]
+)
+def test_of_a_protein_s_measures_the_quantity_is_proposed(counts, reread, wanted, other):
+    frame = pd.concat(
+        [(counts // 50).add_suffix(f" {other}"), (counts * 1.5).add_suffix(f" {wanted}")], axis=1
+    )
+    with pytest.raises(GeneweftError, match=rf"'\*{wanted}\*'"):
+        reread(frame)
+
+
+@pytest.mark.parametrize(
+    "leading",
+    [
+        {"start": np.arange(50) * 5000, "end": np.arange(50) * 5000 + 900},
+        {"Code Class": ["Endogenous"] * 36 + ["Positive"] * 6 + ["Negative"] * 8},
+        {"Row": np.arange(50) + 2},
+        {"No": np.arange(50) * 7 + 3},
+    ],
+)
+def test_the_identifiers_of_a_short_table_are_found(counts, reread, leading):
+    data = reread(pd.concat([pd.DataFrame(leading), counts[:50].reset_index()], axis=1), index=False)
+    assert (data.genes.tolist(), data.samples.tolist()) == (counts.index[:50].tolist(), NAMES)
+
+
+def test_a_bed_file_s_empty_score_is_no_sample(counts, reread):
+    places = {"chrom": "chr1", "start": range(600), "end": range(5, 605), "name": counts.index}
+    frame = pd.DataFrame({**places, "score": 0, "strand": "+"}).join(counts.reset_index(drop=True))
+    assert reread(frame, index=False).samples.tolist() == NAMES
+
+
+def test_a_row_for_each_value_is_refused_whatever_else_it_has(counts, reread):
+    with pytest.raises(GeneweftError, match="row for each value, by gene and variable"):
+        reread(counts.reset_index().melt("gene").assign(hours=np.repeat([0, 1.5, 3] * 2, 600)), index=False)
+
+
+@pytest.mark.parametrize("form", ["logs", "ratios"])
+@pytest.mark.parametrize("n_genes", [5, 600])
+def test_knockouts_that_are_named_after_genes_are_not_turned(counts, reread, form, n_genes):
+    knockouts = ["RPL3", "SLC2A1", "CDK4", "MCM2", "EIF4E", "ATP5A"]
+    frame = FORMS[form](counts)[:n_genes].set_axis(knockouts, axis=1).reset_index(drop=True)
+    assert reread(frame.add_prefix("b", axis=0).rename_axis("gene")).samples.tolist() == knockouts
+
+
+@pytest.mark.parametrize(
+    ("genes", "level"),
+    [(["ISG15", "MX1", "OAS1", "RSAD2"], 8), (["b1", "b2", "b3", "b4"], 0), (["ENSG00000187608", "q1"], 8)],
+)
+def test_a_few_genes_that_rise_together_are_not_turned(reread, genes, level):
+    random = np.random.default_rng(0)
+    values = level + random.normal(0, 2, 400) + random.normal(0, 0.3, (len(genes), 400))
+    assert reread(pd.DataFrame(values, genes).add_prefix("m")).genes.tolist() == genes

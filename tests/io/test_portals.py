@@ -152,3 +152,19 @@ def test_geo_s_first_datasets_and_single_samples(shared, saved):
     with pytest.warns(GeneweftWarning, match=r"is one sample.*GSE781"):
         data = gw.read(folder / "GSM11805.txt.gz")
     assert (data.shape, data.to_frame().loc["AFFX-BioB-5_at"].to_dict()) == ((22283, 1), {"GSM11805": 953.9})
+
+
+def test_maxquant_s_table_as_perseus_saved_it(saved):
+    path = saved(
+        "LFQ intensity a\tLFQ intensity b\tPeptides\tProtein IDs\n#!{Type}E\tE\tN\tT\n#!{C:Group}x\ty\t\t\n"
+        "25.5\tNaN\t3\tP1\n"
+    )
+    assert_array_equal(gw.read(path).to_frame().loc["P1", ["a", "b"]], [25.5, np.nan])
+
+
+def test_numbered_patients_are_not_taken_for_a_sheet_s_replicates(saved):
+    first = saved("sample,patient\na,2\nb,1\n", "first.csv")
+    second = saved("file,replicate,dose\nA.bam,1,low\nB.bam,2,high\n", "second.csv")
+    ages = saved("Patient ID,age\n1,50\n2,60\n", "ages.csv")
+    info = gw.read(saved("gene,a,b\ng,1,2\n"), samples=first, clinical=[second, ages]).sample_info
+    assert (info["dose"].tolist(), info["age"].tolist()) == (["low", "high"], [60, 50])

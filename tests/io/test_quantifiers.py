@@ -243,3 +243,43 @@ def test_one_sample_s_measures_are_not_several_samples(shared, file, first):
     with pytest.warns(GeneweftWarning, match="is one sample"):
         data = gw.read(shared / "data" / file)
     assert data.values[:3].tolist() == [[count] for count in first]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Transcript stable ID,Gene type,Gene name\nt1,coding,A\nt2,coding,A\nt3,coding,B\n",
+        "tx_id,gene_description,gene_id\nt1,kinase,A\nt2,kinase,A\nt3,kinase,B\n",
+        "".join(
+            f"1\tRefSeq\tmRNA\t1\t9\t.\t+\t.\tID=rna-t{at};Parent=gene-{gene};transcript_id=t{at}\n"
+            for at, gene in enumerate("AAB", 1)
+        ),
+    ],
+)
+def test_transcripts_are_summed_by_their_gene_and_nothing_else(saved, table):
+    data = gw.read(saved("id,a\nt1,1\nt2,2\nt3,4\n"), tx2gene=saved(table, "map.txt"))
+    assert data.to_frame()["a"].to_dict() == {"A": 3, "B": 4}
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row", "scale"),
+    [
+        (
+            "{}/gene_abund.tab",
+            "Gene ID\tGene Name\tReference\tStrand\tStart\tEnd\tCoverage\tFPKM\tTPM",
+            "{}\tG\tchr1\t+\t5\t90\t0.5\t0.25\t{}",
+            "unknown",
+        ),
+        (
+            "x/{}.mirbase21.mirnas.quantification.txt",
+            "miRNA_ID\tread_count\treads_per_million_miRNA_mapped\tcross-mapped",
+            "{}\t{}\t0.5\tN",
+            "counts",
+        ),
+    ],
+)
+def test_stringtie_s_abundances_and_the_gdc_s_mirna(saved, tmp_path, name, header, row, scale):
+    for sample, values in {"a": {"g": 1, "h": 2}, "b": {"h": 4, "g": 3}}.items():
+        saved("\n".join([header, *(row.format(*pair) for pair in values.items()), ""]), name.format(sample))
+    data = gw.read(tmp_path)
+    assert (data.to_frame().to_dict("list"), data.scale) == ({"a": [1, 2], "b": [3, 4]}, scale)

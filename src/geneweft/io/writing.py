@@ -15,10 +15,11 @@ from ..runtime.files import PathLike, replacing
 from .formats.h5ad import write_h5ad
 from .formats.treeview import cdt_rows
 from .tables.column_names import named_as_annotation
-from .tables.column_roles import has_samples_in_rows, holds_text, not_samples
+from .tables.column_roles import holds_text, not_samples
 from .tables.headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
 from .tables.labelled_rows import LabelledRows, text_chunks
 from .tables.numbers import TEXT, is_missing, is_number
+from .tables.orientation import has_samples_in_rows
 from .tables.row_roles import could_lose_rows
 from .tables.sheets import as_texts
 from .tables.workbooks import write_worksheet

@@ -41,6 +41,8 @@ _HEADED = (
     ),
     Layout("RSEM", "gene_id", ("expected_count",)),
     Layout("the GDC", "gene_id", STRANDS, ("gene_name", "gene_type")),
+    Layout("the GDC's miRNA", "miRNA_ID", ("read_count", "reads_per_million_miRNA_mapped")),
+    Layout("StringTie", "Gene ID", ("TPM", "FPKM", "Coverage"), ("Gene Name",)),
 )
 STAR = Layout("STAR", "gene", STRANDS)
 FEATURE_COUNTS = Layout("featureCounts", "Geneid", ("count",), ("Length",))

@@ -6,7 +6,8 @@ from pathlib import Path
 # What the programs call their files, at the end of a name. Only these are looked for in folders within.
 PROGRAMS_FILE = re.compile(
     r"[._-]?(?:quant(?:\.genes)?\.sf|abundance\.tsv|(?:genes|isoforms)\.results|ReadsPerGene\.out\.tab"
-    r"|(?:rna_seq\.)?(?:augmented_)?star_gene_counts\.tsv|htseq[._]counts(?:\.txt)?)(?:\.(?:txt|csv|tsv|xlsx))?(?:\.gz)?$",
+    r"|(?:rna_seq\.)?(?:augmented_)?star_gene_counts\.tsv|htseq[._]counts(?:\.txt)?"
+    r"|(?:mirbase\d+\.)?mirnas\.quantification|gene[._]abund(?:ances?)?(?:\.tab)?)(?:\.(?:txt|csv|tsv|xlsx))?(?:\.gz)?$",
     re.IGNORECASE,
 )
 _SUFFIXES = re.compile(

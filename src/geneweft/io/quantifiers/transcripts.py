@@ -25,6 +25,7 @@ _ATTRIBUTE = re.compile(r'\b(gene_id|gene_name|Parent)[ =]"*(?:gene:)?([^";\n]+)
 _TRANSCRIPT = re.compile(r'transcript_id[ =]"*([^";\n]+)')
 _OF_TRANSCRIPTS = re.compile(r"transcript|^tx|^target|^isoform|^enst")
 _OF_SYMBOLS = re.compile(r"symbol|name|^extgene")
+_OF_NO_GENE = re.compile(r"type|descr|chr|start|end$|strand|length|bp$|source|synonym")
 _WORRYING_LOSS = 0.05
 
 
@@ -159,7 +160,9 @@ def _gtf(path: PathLike) -> tuple[list[str], list[str], list[str]]:
         raise GeneweftError(
             f"{path} has no line with a transcript_id. Give a table of transcripts and genes."
         )
-    genes = [fields.get("gene_id") or fields.get("Parent", "") for fields in found.values()]
+    genes = [
+        fields.get("gene_id") or fields.get("Parent", "").removeprefix("gene-") for fields in found.values()
+    ]
     return list(found), genes, [fields.get("gene_name", "") for fields in found.values()]
 
 
@@ -179,7 +182,8 @@ def _table(path: PathLike, ids: list[str]) -> tuple[list[str], list[str], list[s
     header = _header(grid, key, width)
     names = [plain_name(name) for name in header]
     others = [at for at in range(width) if at != key and not _OF_TRANSCRIPTS.search(names[at])]
-    others = [at for at in others if names[at] or not any(names)] or [int(not key)]
+    others = [at for at in others if (names[at] or not any(names)) and not _OF_NO_GENE.search(names[at])]
+    others = others or [int(not key)]
     symbols = [at for at in others if _OF_SYMBOLS.search(names[at])] if any(names) else others[1:]
     gene = next((at for at in others if "gene" in names[at] and at not in symbols), others[0])
     columns = grid.columns([key, gene, *[at for at in symbols if at != gene][:1]])

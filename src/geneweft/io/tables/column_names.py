@@ -22,6 +22,8 @@ _ANNOTATION = re.compile(
     r"|(?:row|grand)?(?:totals?|sums?|means?|median|average)|avg|sd|stdev|variance|basemean|aveexpr|logcpm"
     r"|log2?(?:fc|foldchange)|foldchange|lfcse|stat"
 )
+# The gut, stationary phase, total RNA and an intradermal dose are named so too.
+_ALSO_OF_SAMPLES = re.compile(r"gi|stat|total|.+[_ .]id", re.IGNORECASE)
 _CHROMOSOMES = {"genechr", "chr", "chrom", "chromosome", "chromosomename", "seqnames", "seqname"}
 # These are also names of samples, except beside a chromosome.
 _PLACES = {"start", "end", "stop", "pos", "chromstart", "chromend"}
@@ -40,20 +42,9 @@ _DERIVED = _words(r"log2?[_ .]?fc|(?:log2?)?fold[_ .]?change|mean|avg(?![_ .]sig
 _SPREAD = _words(r"sd|sem?|cv|var(?:iance)?")
 _UNIT = _words(
     r"(?:read|num)?(?:count|read(?=s))s?|[fr]pkm|tpm|cpm|normali[sz]ed|vst|rlog|z-?score|(?:max)?lfq|intensity|ibaq"
-    r"|spectral"
+    r"|spectral|quantity|nrof[a-z]+"
 )
 _GENE_HEADING = re.compile(r"gene|probe|symbol|orf|transcript|protein|feature|ensembl|entrez|hugo|idref")
-_GENE_ACCESSION = re.compile(
-    r"ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d{6}|FBgn\d{7}|WBGene\d{8}|AT[1-5]G\d{5}|Y[A-P][LR]\d{3}[WC]|ILMN_\d{6}"
-    r"|X?\d+(?:_[a-z])?_at$|A_\d\d_P\d|MMT\d{8}",
-    re.IGNORECASE,
-)
-# Large families of genes, of which any long list of symbols has several.
-_GENE_FAMILY = re.compile(
-    r"(ZNF|ZFP|SLC|RP[LS]|MRP[LS]|TMEM|CCDC|FAM|CYP|COL|NDUF[ABSV]|PSM[A-D]|EIF|ATP|KRT|C[CX]C?L|RAB|UBE|DDX|USP|CDK"
-    r"|HSP[AB]|IFIT?|MCM|MMP|KIF)\d",
-    re.IGNORECASE,
-)
 
 
 def named_as_annotation(names: Sequence[str]) -> np.ndarray:
@@ -66,6 +57,10 @@ def named_as_annotation(names: Sequence[str]) -> np.ndarray:
     return np.array(list(map(bool, named)), dtype=bool) | names_places(names)
 
 
+def may_name_a_sample(name: str) -> bool:
+    return bool(_ALSO_OF_SAMPLES.fullmatch(name))
+
+
 def names_places(names: Sequence[str]) -> np.ndarray:
     """A mask of the columns named for a chromosome, or for a position beside one."""
     plain = [plain_name(name) for name in names]
@@ -75,13 +70,6 @@ def names_places(names: Sequence[str]) -> np.ndarray:
 
 def names_genes(heading: str) -> bool:
     return bool(_GENE_HEADING.search(plain_name(heading)))
-
-
-def look_like_genes(names: Sequence[str]) -> bool:
-    """Whether names are mostly accessions of genes or probes, or have the symbols of several families."""
-    seen = names[:: max(1, len(names) // 1000)]
-    families = {found[1].upper() for found in map(_GENE_FAMILY.match, seen) if found}
-    return len(families) > 4 or 2 * sum(map(bool, map(_GENE_ACCESSION.match, seen))) > max(len(seen), 4)
 
 
 def named_as_derived(samples: Sequence[str]) -> np.ndarray:
@@ -98,9 +86,22 @@ def units_of(name: str) -> str:
 
 
 def blocks_by_unit(names: Sequence[str], columns: list[int]) -> list[list[int]]:
-    """The columns of each unit, if their names give several: A_count or A beside A_TPM."""
+    """The columns of each unit, if their names give several: A_count or A beside A_TPM.
+
+    Where the same samples stand in two named units, other columns are in no block.
+    """
     blocks: dict[str, list[int]] = {}
     for at in columns:
         blocks.setdefault(re.sub(r"s\b", "", units_of(names[at]).lower()), []).append(at)
-    stems = {frozenset(plain_name(_UNIT.sub("", names[at])) for at in block) for block in blocks.values()}
-    return list(blocks.values()) if len(blocks) > 1 and ("" not in blocks or len(stems) == 1) else []
+    if len(blocks) < 2:
+        return []
+    stems = {
+        unit: frozenset(plain_name(_UNIT.sub("", names[at])) for at in block)
+        for unit, block in blocks.items()
+    }
+    if "" not in blocks or len(set(stems.values())) == 1:
+        return list(blocks.values())
+    bare = stems.pop("")
+    shared = frozenset.intersection(*stems.values())
+    is_extra = len(stems) > 1 and len(shared) > 1 and not bare & shared
+    return [blocks[unit] for unit in stems] if is_extra else []

@@ -13,10 +13,9 @@ from ...model.gene_names import are_serial_numbers
 from ...runtime.errors import GeneweftError, counted, some_of
 from .column_names import (
     blocks_by_unit,
-    look_like_genes,
+    may_name_a_sample,
     named_as_annotation,
     named_as_derived,
-    names_genes,
     names_places,
     units_of,
 )
@@ -24,12 +23,10 @@ from .column_values import (
     counts_rows,
     follows,
     is_whole,
-    levels_differ_by_column,
-    repeated_blocks,
     seen_rows,
-    sums_and_means,
     unlike_samples,
 )
+from .derived_columns import repeated_blocks, sums_and_means
 from .headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
 from .matrix import Cells, Choices
 from .numbers import TEXT
@@ -42,7 +39,7 @@ _NEARLY_NUMBER = re.compile(
 _CHROMOSOME = re.compile(r"chr(?:\d{1,2}[LR]?|[XYM]|MT|[IVX]+)", re.IGNORECASE)
 _SEEN_ROWS = 2000
 _SEEN_COLUMNS = 30
-_FEWEST_GENES_TO_TURN = 200
+_ROW_NUMBER = ("unnamed0", "index", "row", "no", "nr", "sno")
 
 
 class ColumnRoles(NamedTuple):
@@ -60,22 +57,6 @@ def holds_text(values: np.ndarray, cells: Sequence[str]) -> bool:
     if len(rows) <= n_numbers or 2 * sum(map(bool, map(_NEARLY_NUMBER.fullmatch, texts))) > len(texts):
         return False
     return n_numbers == 0 or len(texts) > 2
-
-
-def has_samples_in_rows(corner: str, columns: Sequence[str], rows: Sequence[str], values: np.ndarray) -> bool:
-    """Whether the columns are genes: by their names or, in a very wide table, by their levels."""
-    if (
-        len(rows) < 2
-        or corner.endswith(ID_MARK)
-        or not (look_like_genes(columns) or len(columns) > len(rows))
-    ):
-        return False
-    if look_like_genes(rows) or "GWEIGHT" in columns or set(columns) & set(rows):
-        return False
-    is_wide = len(columns) >= max(_FEWEST_GENES_TO_TURN, 4 * len(rows))
-    return look_like_genes(columns) or (
-        is_wide and not names_genes(corner) and levels_differ_by_column(values)
-    )
 
 
 def sort_columns(cells: Cells, choices: Choices) -> ColumnRoles:
@@ -147,16 +128,28 @@ def not_samples(
         return blocks_by_unit(names, left()) or repeated_blocks(values, left())
 
     named = named_as_annotation(names)
-    odd |= {at: "by name" for at in columns if named[at]}
+    plain = [at for at in columns if not named[at]][:_SEEN_COLUMNS]
+    odd |= {
+        at: "by name"
+        for at in columns
+        if named[at] and not (may_name_a_sample(names[at]) and _is_like_samples(values, at, plain))
+    }
     derived = named_as_derived([names[at] for at in left()])
     odd |= {at: "by name" for at, is_derived in zip(left(), derived, strict=True) if is_derived}
     odd |= sums_and_means(names, values, left())
-    if found := blocks():
-        return odd, found
-    unlike = unlike_samples(names, values, left(), last_text=last_text)
-    odd |= unlike
-    odd |= sums_and_means(names, values, left()) if unlike else {}
-    return odd, blocks() if unlike else []
+    found = blocks()
+    if not found and (unlike := unlike_samples(names, values, left(), last_text=last_text)):
+        odd |= unlike
+        odd |= sums_and_means(names, values, left())
+        found = blocks()
+    in_blocks = {at for block in found for at in block}
+    return odd | {at: "of no sample in any unit" for at in left() if found and at not in in_blocks}, found
+
+
+def _is_like_samples(values: np.ndarray, column: int, samples: list[int]) -> bool:
+    """Whether a column ranks the genes as the samples do and, unlike their total, is often below one."""
+    own, others = seen_rows(values)[:, column], seen_rows(values)[:, samples]
+    return follows(own, others) and bool((own[:, None] < others).any(axis=1).mean() > 0.1)
 
 
 def _block_of_counts(cells: Cells, blocks: list[list[int]]) -> list[int]:
@@ -168,9 +161,10 @@ def _block_of_counts(cells: Cells, blocks: list[list[int]]) -> list[int]:
     if len(counts) == 1 and len(blocks[counts[0]]) == max(map(len, blocks)) > 1:
         return blocks[counts[0]]
     if all(units):
+        best = next((unit for unit in units if re.search("lfq|quantity", unit.lower())), units[0])
         raise GeneweftError(
             f"{cells.body.name} has columns of {some_of(units)}, which cannot be compared. "
-            f"Choose one kind, as with `sample_columns`='*{units[0]}*'."
+            f"Choose one kind, as with `sample_columns`='*{best}*'."
         )
     raise GeneweftError(
         f"{cells.body.name} has the same {counted(len(blocks[0]), 'sample')} in {len(blocks)} units, as in "
@@ -200,6 +194,8 @@ def _id_column(cells: Cells, texts: dict[int, list[str]], is_turned: bool) -> in
         )
 
     is_place = names_places(names)[0] or all(map(_CHROMOSOME.fullmatch, texts.get(0, [""])[:50]))
+    if list(map(plain_name, names[:2])) in (["start", "end"], ["start", "stop"]):
+        is_place = is_whole(values[:, :2]) and bool((first <= values[:, 1]).all())
     is_gene = is_turned and np.isfinite(first).all() and not names_ids(names[0])
     if (is_place or is_gene) and (better := next_ids()):
         return better
@@ -207,7 +203,8 @@ def _id_column(cells: Cells, texts: dict[int, list[str]], is_turned: bool) -> in
         mostly_numbers = 2 * np.count_nonzero(np.isfinite(first)) > len(first)
         if not mostly_numbers or is_whole(first):
             # A few words that repeat, such as biotypes, name no rows.
-            is_category = 20 * len(set(texts.get(0, ()))) < len(first) and not names_ids(names[0])
+            n_words = len(set(texts.get(0, ())))
+            is_category = (4 if n_words < 5 else 20) * n_words < len(first) and not names_ids(names[0])
             if is_category and (better := next_ids()):
                 return better
             if np.isinf(first).any() or (names[0] and not np.isnan(first).all()) or not texts:
@@ -230,12 +227,13 @@ def _id_column(cells: Cells, texts: dict[int, list[str]], is_turned: bool) -> in
 def _numbers_rows(cells: Cells) -> bool:
     """Whether the first column has the numbers of the rows, perhaps from before they were filtered."""
     name, first = cells.names[0], cells.values[:, 0]
-    if plain_name(name) not in ("", "x", "unnamed0", "index", "row") and names_ids(name):
+    is_said, is_unnamed = plain_name(name) in _ROW_NUMBER, plain_name(name) in ("", "x")
+    if names_ids(name) and not (is_said or is_unnamed):
         return False
     if counts_rows(first):
-        return bool(first[0] <= 1)
-    is_serial = np.isfinite(first).all() and is_whole(first) and are_serial_numbers(first)
-    return bool(is_serial and not plain_name(name).strip("x") and len(np.unique(first)) == len(first))
+        return is_said or bool(first[0] <= 1)
+    is_serial = (is_said or is_unnamed) and np.isfinite(first).all() and is_whole(first)
+    return bool(is_serial and are_serial_numbers(first) and len(np.unique(first)) == len(first))
 
 
 def _sparing_samples(texts: dict[int, list[str]], values: np.ndarray) -> list[int]:

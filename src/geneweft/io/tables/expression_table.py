@@ -7,12 +7,13 @@ import pandas as pd
 
 from ...model.expression import Expression
 from ...runtime.errors import GeneweftError, counted, some_of, warn
-from .column_names import names_genes, names_places
-from .column_roles import ColumnRoles, has_samples_in_rows, sort_columns
+from .column_names import names_genes, names_places, units_of
+from .column_roles import ColumnRoles, sort_columns
 from .grid import Grid
 from .headers import ID_MARK, ORANGE_TYPES, names_ids, plain_name, split_matrix
 from .matrix import Cells, Choices, parse_cells, sample_annotation
 from .numbers import is_missing
+from .orientation import has_samples_in_rows
 from .row_roles import not_genes, sort_rows
 
 
@@ -68,14 +69,17 @@ def read_table(grid: Grid, choices: Choices) -> Expression:
 
 def _refuse_long_form(data: Expression, name: str) -> None:
     """Merging its repeated identifiers would average all samples."""
-    if len(data.samples) == 1 and 2 * data.genes.nunique() <= len(data.genes):
+    has_values = len(data.samples) < 9 and any(
+        name.lower() in ("value", "expression", units_of(name).lower()) for name in data.samples
+    )
+    if (len(data.samples) == 1 or has_values) and 2 * data.genes.nunique() <= len(data.genes):
         for heading, cells in data.gene_info.items():
             if 2 * cells.nunique() <= len(cells) and len(set(zip(data.genes, cells, strict=True))) == len(
                 cells
             ):
                 raise GeneweftError(
-                    f"{name} has a row for each value, by gene and {heading}. Pivot it, so that each "
-                    "sample has a column (pivot_wider in R, pivot in pandas)."
+                    f"{name} has a row for each value, by {data.genes.name or 'gene'} and {heading}. "
+                    "Pivot it, so that each sample has a column (pivot_wider in R, pivot in pandas)."
                 )
 
 
@@ -113,13 +117,13 @@ def _with_full_ids(data: Expression) -> Expression:
         return data
     spare = info[others[0]].to_numpy()
     blank &= ~np.array(list(map(is_missing, spare)))
+    if not blank.any():
+        return data
     return replace(
         data,
         genes=pd.Index(np.where(blank, spare, data.genes), name=data.genes.name, dtype=object),
         gene_info=info.reset_index(drop=True),
-        notes=(*data.notes, f"{others[0]} names the {counted(int(blank.sum()), 'row')} without a {heading}.")
-        if blank.any()
-        else data.notes,
+        notes=(*data.notes, f"{others[0]} names the {counted(int(blank.sum()), 'row')} without a {heading}."),
     )
 
 

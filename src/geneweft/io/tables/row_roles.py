@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .column_values import is_sum
+from .derived_columns import is_sum
 from .headers import plain_name
 from .matrix import Cells
 from .numbers import TEXT

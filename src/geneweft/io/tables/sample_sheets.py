@@ -21,6 +21,7 @@ from ..formats.geo import is_geo, series_samples
 from .grid import as_grid
 from .headers import plain_name, split_sheet
 from .matrix import sample_annotation
+from .numbers import is_number
 from .sample_matches import folded, match_names
 from .sheet_joins import join_sheet
 from .sheets import as_sheet, as_texts, distinct, read_sheet
@@ -157,7 +158,10 @@ def _names_for(data: Expression, sheet: pd.DataFrame) -> list[str]:
     if not patients or sheet.isin(samples).any(axis=None):
         return samples
     known = as_texts(data.sample_info[patients[0]])
-    return known if sheet.isin(list(filter(None, known))).any(axis=None) else samples
+    # Numbers, such as those of replicates, would match by chance in any other column.
+    named = [bool(_PATIENT.fullmatch(plain_name(str(name)))) for name in sheet.columns]
+    listed = sheet.loc[:, named] if all(map(is_number, filter(None, known))) else sheet
+    return known if listed.isin(list(filter(None, known))).any(axis=None) else samples
 
 
 def one_spelling(cells: list[str]) -> list[str]:

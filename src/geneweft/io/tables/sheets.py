@@ -57,7 +57,8 @@ def without_remarks(names: list[str], body: Grid) -> Grid:
     remarks = set()
     for row in [row for row, line in enumerate(body.lines) if line.startswith(starts)]:
         cells = body.cells(row)
-        if cells == names or (cells[0][:1] == "#" and (len(cells) == 1 or cells[0][:2] == "# ")):
+        # Perseus describes the columns in rows such as #!{Type}.
+        if cells == names or (cells[0][:1] == "#" and (len(cells) == 1 or cells[0][:2] in ("# ", "#!"))):
             remarks.add(row)
     for row in range(len(body) - 1, 0, -1):
         cells = body.cells(row)
