@@ -123,3 +123,10 @@ def test_a_cache_that_cannot_be_written_is_still_read(tmp_path):
     code = "import logging, os, tempfile; logging.basicConfig(level='INFO'); import numba, pandas; "
     code += "os.access = lambda *_, **__: False; os.mkdir = os.replace = tempfile.TemporaryFile = None; "
     assert python(code + SMALL_JOB, GENEWEFT_CACHE=str(tmp_path)).communicate() == ("3.0\n", "")
+
+
+def test_a_kernel_keeps_its_nan_checks_whatever_was_compiled_before(tmp_path):
+    code = "import numba, geneweft as gw; "
+    code += "numba.njit(fastmath=True, error_model='numpy')(lambda x: x**2)(1.0); "
+    code += "print(gw.impute([[1, 2, None], [1, 2, 3], [9, 9, 0]], n_neighbours=1).values[0, 2])"
+    assert python(code, GENEWEFT_CACHE=str(tmp_path)).communicate()[0] == "3.0\n"

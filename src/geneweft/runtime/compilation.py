@@ -106,7 +106,7 @@ class _FirstCompilation(event.Listener):
     announced = False
 
     def on_start(self, started: Any) -> None:
-        if not self.announced and started.data["dispatcher"].__module__.startswith("geneweft."):
+        if not self.announced and _is_ours(started.data["dispatcher"]):
             self.announced = True
             log.info("Compiling the routines that this job needs; later runs reuse them.")
 
@@ -114,4 +114,30 @@ class _FirstCompilation(event.Listener):
         pass
 
 
+class _OwnSubroutines(event.Listener):
+    """Numba reuses its routines for such things as `x ** 2` whatever options they were first compiled with.
+
+    One that assumes no NaN, from any library, would delete a kernel's checks. So each kind has its own.
+    """
+
+    def __init__(self) -> None:
+        self.by_kind: dict[str, dict] = {}
+        self.outer: list[dict] = []
+
+    def on_start(self, started: Any) -> None:
+        if _is_ours(dispatcher := started.data["dispatcher"]):
+            self.outer.append(dispatcher.targetctx.cached_internal_func)
+            kind = repr(dispatcher.targetoptions["fastmath"])
+            dispatcher.targetctx.cached_internal_func = self.by_kind.setdefault(kind, {})
+
+    def on_end(self, ended: Any) -> None:
+        if _is_ours(dispatcher := ended.data["dispatcher"]):
+            dispatcher.targetctx.cached_internal_func = self.outer.pop()
+
+
+def _is_ours(dispatcher: Any) -> bool:
+    return isinstance(dispatcher._cache, _KernelCache)
+
+
 event.register("numba:compile", _FirstCompilation())
+event.register("numba:compile", _OwnSubroutines())
