@@ -168,3 +168,16 @@ def test_numbered_patients_are_not_taken_for_a_sheet_s_replicates(saved):
     ages = saved("Patient ID,age\n1,50\n2,60\n", "ages.csv")
     info = gw.read(saved("gene,a,b\ng,1,2\n"), samples=first, clinical=[second, ages]).sample_info
     assert (info["dose"].tolist(), info["age"].tolist()) == (["low", "high"], [60, 50])
+
+
+def test_the_gdc_s_clinical_table_has_a_row_for_each_treatment(saved):
+    rows = [
+        f"TCGA-AA-000{case}\t{age}\tfemale\tTCGA-BRCA\t{given}\t{kind}\n"
+        for case, age in enumerate(["50", "'--", "70"], 1)
+        for kind, given in (("Radiation", "yes" if case == 1 else "no"), ("Pharmaceutical", "no"))
+    ]
+    header = "case_submitter_id\tage_at_index\tgender\tproject_id\ttreatment_or_therapy\ttreatment_type\n"
+    matrix = saved("gene\tTCGA-AA-0003-01A\tTCGA-AA-0002-01A\tTCGA-AA-0001-01A\ng\t1\t2\t3\n")
+    info = gw.read(matrix, clinical=[saved(header + "".join(rows), "clinical.tsv")]).sample_info
+    assert info.columns.tolist() == ["age_at_index", "gender", "project_id"]
+    assert_array_equal(info["age_at_index"], [70, np.nan, 50])

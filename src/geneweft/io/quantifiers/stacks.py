@@ -121,11 +121,5 @@ class Stack:
 
 def _strand(counts: np.ndarray) -> int:
     """The column of `STRANDS` that suits a library."""
-    _, forward, reverse = counts.sum(axis=0)
-    return (
-        1
-        if forward > _STRANDED * (forward + reverse)
-        else 2
-        if reverse > _STRANDED * (forward + reverse)
-        else 0
-    )
+    reads = counts[:, 1:].sum(axis=0)
+    return int(1 + reads.argmax()) if reads.max() > _STRANDED * reads.sum() else 0

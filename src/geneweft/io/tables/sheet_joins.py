@@ -40,7 +40,7 @@ def join_sheet(samples: list[str], sheet: pd.DataFrame, name: str, *, may_lack: 
         raise GeneweftError(_mismatch(absent, spare, name, str(sheet.columns[key])))
     if absent:
         warn(f"{name} has no row for {some_of(absent)}, whose annotation is left empty.")
-    of_lanes = _columns_of_lanes(sheet, np.array(keys[key], dtype=object), used, name)
+    of_lanes = _columns_of_lanes(sheet, np.array(keys[key], dtype=object), used, name, may_lack)
     # A patient's name tells which samples belong together.
     is_shared = by_parts and len(used) < np.count_nonzero(rows >= 0)
     kept = [at for at in range(len(keys)) if (at != key or is_shared) and at not in of_lanes]
@@ -84,7 +84,9 @@ def _best_column(
     return best, rows, False
 
 
-def _columns_of_lanes(sheet: pd.DataFrame, names: np.ndarray, used: set[str], source: str) -> list[int]:
+def _columns_of_lanes(
+    sheet: pd.DataFrame, names: np.ndarray, used: set[str], source: str, may_lack: bool
+) -> list[int]:
     """The columns that differ between the rows of one sample because those are lanes, runs or treatments."""
     listed = pd.Index(names)
     repeated = listed.duplicated(keep=False) & (names != "")
@@ -101,6 +103,8 @@ def _columns_of_lanes(sheet: pd.DataFrame, names: np.ndarray, used: set[str], so
     varying = np.flatnonzero(matters.any()).tolist()
     named = [at for at in varying if _OF_A_LANE.search(plain_name(str(sheet.columns[at])))]
     is_the_rule = len(differs) > max(1, listed.nunique() / 2) and (named or len(varying) < sheet.shape[1] / 2)
+    if may_lack and is_the_rule:  # a portal's table has no slips, and only some patients' treatments differ
+        return varying
     for at in varying:
         is_rows_own = named and (rows[at].is_unique and sheet.iloc[:, at].is_unique)
         if not (at in named or is_rows_own or (is_the_rule and differs[at].mean() > 0.5)):
