@@ -283,3 +283,10 @@ def test_stringtie_s_abundances_and_the_gdc_s_mirna(saved, tmp_path, name, heade
         saved("\n".join([header, *(row.format(*pair) for pair in values.items()), ""]), name.format(sample))
     data = gw.read(tmp_path)
     assert (data.to_frame().to_dict("list"), data.scale) == ({"a": [1, 2], "b": [3, 4]}, scale)
+
+
+def test_star_s_strands_are_no_samples_under_a_title(saved):
+    rows = "N_unmapped\t5\t5\t5\ng\t10\t1\t9\nh\t20\t0\t20\n"
+    with pytest.warns(GeneweftWarning, match="is one sample"):
+        assert gw.read(saved("Liver counts\n" + rows)).values.tolist() == [[9], [20]]
+    assert gw.read(saved("a\tb\tc\n" + rows)).samples.tolist() == ["a", "b", "c"]

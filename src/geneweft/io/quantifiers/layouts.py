@@ -72,8 +72,9 @@ def stated_layout(grid: Grid) -> tuple[Layout, list[str], Grid] | None:
             continue
         cells = grid.cells(row)
         plain = set(map(plain_name, cells))
-        if cells[0] == "N_unmapped" and len(cells) == 4 and not row:
-            return STAR, [STAR.id, *STRANDS], grid
+        # Under a header, STAR's first row begins a table of three samples.
+        if cells[0] == "N_unmapped" and len(cells) == 4 and (not row or len(grid.cells(row - 1)) < 3):
+            return STAR, [STAR.id, *STRANDS], grid[row:]
         for layout in _HEADED:
             if plain.issuperset(map(plain_name, (layout.id, *layout.measures))) and len(plain) == len(cells):
                 return layout, cells, grid[row + 1 :]
