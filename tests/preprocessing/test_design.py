@@ -213,6 +213,8 @@ def test_replicates_share_a_course_also_after_a_sample_is_left_out():
     [
         "vehicle dex2 dex10",
         "WT KO",
+        "DMSO 500pM 1nM 100nm 1uM 2.5µM 1mM",
+        "saline dex_500ug/kg dex_10mg/kg",
         "Pre On",
         "siCtrl siA",
         "unstim anti-CD3",

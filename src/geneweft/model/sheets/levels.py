@@ -19,6 +19,8 @@ _SIGNS = {"-": 0, "–": 0, "+": 1, "+/+": 0, "+/-": 1, "-/-": 2}
 _GRADES = {"low": 0, "lo": 0, "early": 0, "mild": 0, "mid": 1, "medium": 1, "middle": 1, "moderate": 1}
 _GRADES |= {"intermediate": 1, "high": 2, "hi": 2, "late": 2, "severe": 2}
 _SIGN = re.compile(r"[+-]/[+-]$|^[+–-](?!\d)|[+–-]$")
+_PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "m": 1e-3, "": 1}
+_DOSE = re.compile(r"(\d+(?:\.\d+)?)[ _]?([pnuµμm]?)(mol|m|g|l)(?![a-z])")
 _PART = re.compile(r"((?:^-)?\d+(?:\.\d+)?)|([^\W\d_]+)")
 
 
@@ -28,7 +30,7 @@ def words_of(text: str) -> list[str]:
 
 
 def in_natural_order(levels: Iterable[str]) -> list[str]:
-    """Controls first; then numbers by size, low before high, and words by letter.
+    """Controls first; then numbers and doses by size, low before high, and words by letter.
 
     Examples
     --------
@@ -68,7 +70,8 @@ def _likeness_to_control(level: str) -> int:
 
 def _counting_key(level: str) -> tuple[list[tuple[int, Any]], int]:
     parts: list[tuple[int, Any]] = []
-    for number, word in _PART.findall(level.lower()):
+    unprefixed = _DOSE.sub(lambda dose: f"{float(dose[1]) * _PREFIXES[dose[2]]:.18f}{dose[3]}", level.lower())
+    for number, word in _PART.findall(unprefixed):
         rank = float(number) if number else _GRADES.get(word)
         parts.append((1, word) if rank is None else (0, rank))
     sign = _SIGN.search(level)

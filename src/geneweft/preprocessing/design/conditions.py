@@ -7,7 +7,7 @@ import numpy as np
 from ...model.design import Column
 from ...model.sheets.levels import are_serial, has_control
 from ...model.sheets.times import is_time_heading
-from .sheet import Sheet, are_balanced, are_replicated, lies_within, sizes_of, typical_size
+from .sheet import Sheet, are_balanced, are_replicated, is_small_screen, lies_within, sizes_of, typical_size
 
 # How likely a column is to be what the study is about.
 _TREATMENT, _CONTROLLED, _MATERIAL, _OTHER, _LINE, _PERSON = range(6)
@@ -49,7 +49,7 @@ def find_conditions(sheet: Sheet) -> None:
         if np.isnan(column.values).mean() > _MOST_MISSING or (finer < 0).all():
             continue
         if not factors:
-            is_condition = are_replicated(finer)
+            is_condition = are_replicated(finer) or (rank == _TREATMENT and is_small_screen(column))
         elif lies_within(groups, column.codes):
             sheet.settle(replace(column, role="none"))
             continue
@@ -75,7 +75,7 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
         if column.type in ("number", "time"):
             if not (are_replicated(column.codes) if rank == _TREATMENT else sizes_of(column.codes).min() > 1):
                 continue
-        elif column.type != "category":
+        elif column.type != "category" and not (rank == _TREATMENT and is_small_screen(column)):
             continue
         if rank != _TREATMENT and not has_control(column.levels) and _describes_subjects(sheet, column):
             continue

@@ -7,7 +7,7 @@ from ...model.design import Column
 from ...model.sheets.levels import has_control
 from ...model.sheets.sample_names import NUMBERED
 from .evidence import Evidence
-from .sheet import Sheet, are_balanced, are_replicated, typical_size
+from .sheet import Sheet, are_balanced, are_replicated, is_small_screen, typical_size
 
 _FEWEST_IN_COHORT = 20
 # Replicates to a condition: as many as are usual, and more than anybody makes.
@@ -25,7 +25,8 @@ def traits_of(sheet: Sheet) -> list[Column]:
 def is_experiment(sheet: Sheet, evidence: Evidence) -> bool:
     """Whether the groups that were found are replicates, not just patients with something in common."""
     groups, factors = sheet.groups, sheet.with_role("condition", "time")
-    if groups.max() < 1 or not are_replicated(groups) or typical_size(groups) > _MOST_REPLICATES:
+    has_replicates = are_replicated(groups) or (len(factors) == 1 and is_small_screen(factors[0]))
+    if groups.max() < 1 or not has_replicates or typical_size(groups) > _MOST_REPLICATES:
         return False
     if any(column.type == "censored_time" for column in sheet.columns.values()):
         return False

@@ -11,8 +11,10 @@ from ...model.design import Column, Role, joint_codes
 from ...model.missing import cell_texts
 from ...model.sheets.column_types import category, typed_column
 from ...model.sheets.headings import Topic, topic_of
+from ...model.sheets.levels import has_control
 
 _MOST_LEVELS_READ = 200
+_MOST_IN_SMALL_SCREEN = 24
 
 
 class Sheet:
@@ -86,6 +88,12 @@ def are_replicated(codes: np.ndarray) -> bool:
     """Whether most samples share their group with another."""
     sizes = sizes_of(codes)
     return bool(sizes[sizes > 1].sum() > sizes.sum() / 2)
+
+
+def is_small_screen(column: Column) -> bool:
+    """Whether a few treatments, even if each was tried once, stand against a replicated control."""
+    is_small = len(column.codes) <= _MOST_IN_SMALL_SCREEN
+    return is_small and has_control(column.levels) and bool((column.codes == 0).sum() > 1)
 
 
 def are_balanced(codes: np.ndarray) -> bool:
