@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..model.cells import as_numbers
+from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import Sets, as_gene_sets
 from ..model.identifiers import as_ids, id_order
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of, warn
@@ -72,21 +73,13 @@ def gsea_preranked(
     sets = as_gene_sets(sets)
     values, ids, notes = _checked(scores, duplicates)
     match = sets.match(ids)
-    order = id_order(ids, values[:, None])
-    values, genes = values[order], pd.factorize(match.genes[order])[0]
-    merit = values if duplicates == "max" else np.abs(values)
-    kept = np.lexsort([-merit, genes])
-    kept = kept[np.unique(genes[kept], return_index=True)[1]]
-    values = np.bincount(genes, values) / np.bincount(genes) if duplicates == "mean" else values[kept]
+    values, kept = one_for_each_gene(values, match, duplicates)
     notes.append(match.summary)
     if len(kept) < len(ids):
         notes.append(f"Took the {duplicates or 'extreme'} score of each gene: {len(kept):,} of {len(ids):,}.")
     for sentence in notes:
         note(sentence)
-    shuffle = tie_order(len(kept))
-    problem = problem_of(
-        values[shuffle], order[kept][shuffle], match, sets, (min_size, max_size), weight, notes
-    )
+    problem = problem_of(values, kept, match, sets, (min_size, max_size), weight, notes)
     parameters = {
         "min_size": min_size,
         "max_size": max_size,
@@ -96,6 +89,21 @@ def gsea_preranked(
         "seed": seed,
     }
     return gsea_result(problem, random_set_tests(problem, n_permutations, seed), None, parameters)
+
+
+def one_for_each_gene(
+    values: np.ndarray, match: GeneMatch, duplicates: Duplicates | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The score of each gene that has any, and its row, in an order that settles ties."""
+    order = id_order(match.ids, values[:, None])
+    order = order[~np.isnan(values[order])]
+    values, genes = values[order], pd.factorize(match.genes[order])[0]
+    merit = values if duplicates == "max" else np.abs(values)
+    kept = np.lexsort([-merit, genes])
+    kept = kept[np.unique(genes[kept], return_index=True)[1]]
+    values = np.bincount(genes, values) / np.bincount(genes) if duplicates == "mean" else values[kept]
+    shuffle = tie_order(len(kept))
+    return values[shuffle], order[kept][shuffle]
 
 
 def _checked(scores: Any, duplicates: Duplicates | None) -> tuple[np.ndarray, pd.Index, list[str]]:

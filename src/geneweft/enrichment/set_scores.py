@@ -168,22 +168,27 @@ def _at_least(values: np.ndarray, bars: np.ndarray) -> np.ndarray:
     return len(values) - np.searchsorted(values, bars - TOLERANCE)
 
 
+def leading_edges(hits: sparse.csr_array, genes: pd.Index, weights: np.ndarray, es: np.ndarray) -> list[str]:
+    """The genes that make each set's score. `hits` has the sets by the ranked genes."""
+    ids = genes.to_numpy()
+    return [
+        ";".join(ids[leading_edge(hits.indices[start:stop], weights, score)].tolist())
+        for (start, stop), score in zip(pairwise(hits.indptr.tolist()), es.tolist(), strict=True)
+    ]
+
+
 def gsea_result(
     problem: Problem, tests: pd.DataFrame, classes: tuple[str, str] | None, parameters: dict[str, Any]
 ) -> Gsea:
     order = ranked(problem.scores)
     hits = problem.membership.tocsc()[:, order].tocsr()
     ranking = pd.Series(problem.scores[order], problem.ids[order], name="score")
-    weights, ids = step_weights(problem.scores[order], problem.weight), ranking.index.to_numpy()
-    edges = [
-        ";".join(ids[leading_edge(hits.indices[start:stop], weights, es)].tolist())
-        for (start, stop), es in zip(pairwise(hits.indptr.tolist()), tests["es"].tolist(), strict=True)
-    ]
+    weights = step_weights(problem.scores[order], problem.weight)
     table = tests.assign(
         term=problem.info.index,
         name=problem.info["name"].to_numpy(),
         size=np.diff(hits.indptr),
-        leading_edge=edges,
+        leading_edge=leading_edges(hits, ranking.index, weights, tests["es"].to_numpy()),
     )
     no_null = table.loc[table["n_alike"] == 0, ["term", "size"]]
     skipped = pd.concat([problem.skipped, no_null.assign(reason="no permutation gave a score of its sign")])
@@ -196,8 +201,8 @@ def gsea_result(
     top, bottom = ends_of(classes)
     found = table.loc[table["fdr"] < LEVEL, "es"]
     finding = (
-        f"Tested {counted(len(table), 'set')} on {counted(len(ids), 'gene')}, and skipped {len(skipped):,}. "
-        f"At FDR < {LEVEL}: {(found > 0).sum():,} {top}, {(found < 0).sum():,} {bottom}."
+        f"Tested {counted(len(table), 'set')} on {counted(len(order), 'gene')}, and skipped "
+        f"{len(skipped):,}. At FDR < {LEVEL}: {(found > 0).sum():,} {top}, {(found < 0).sum():,} {bottom}."
     )
     note(finding)
     notes = (*problem.notes, finding)
