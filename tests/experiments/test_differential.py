@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import geneweft as gw
+from geneweft.model.symbols import with_symbols
 
 CROSSED = {"genotype": np.repeat(["WT", "KO"], 6), "drug": np.tile(np.repeat(["DMSO", "dex"], 3), 2)}
 ONLY_BOTH = np.repeat([0, 0, 0, 2], 3)
@@ -136,6 +137,50 @@ def test_a_sample_that_was_set_aside_is_on_record(shared):
     result = gw.differential(gw.read(faults / "failed.csv.gz", samples=faults / "failed.sheet.csv"))
     assert "trt_6" in result.findings()[1]
     assert "trt_6" in result.methods_text()
+
+
+@pytest.mark.filterwarnings("ignore::geneweft.GeneweftWarning")
+def test_a_confounded_batch_is_among_the_findings(planted):
+    sheet = {"drug": np.repeat(["DMSO", "dex"], 3), "batch": np.repeat(["b1", "b2"], 3)}
+    assert "confounded with drug" in gw.differential(planted(sheet, np.repeat([0, 1], 3))).findings()[1]
+
+
+def test_only_interactions_are_called_so_and_they_have_no_up_or_down(planted):
+    data = planted({f"{name}:ch1": cells for name, cells in CROSSED.items()}, ONLY_BOTH)
+    by_roles = gw.differential(data, condition=["genotype:ch1", "drug:ch1"]).findings()[0]
+    assert by_roles.count("the interaction") == 1
+    by_formula = gw.differential(planted(CROSSED, ONLY_BOTH), design="~ genotype * drug").findings()[0]
+    assert "genes change with the interaction genotype:drug" in by_formula
+
+
+def test_each_contrast_gets_the_gsea_that_it_would_get_alone(planted):
+    data = planted({"drug": np.repeat(["DMSO", "a", "b"], 3)}, np.repeat([0, 0.1, -0.1], 3))
+    values = data.values.copy()
+    values[-25:, 6:] = np.nan
+    data = gw.Expression(values, data.genes, data.samples, sample_info=data.sample_info, scale="log")
+    sets = {f"set {first}": data.genes[first : first + 20 + first // 4] for first in range(0, 560, 20)}
+    result = gw.differential(data, gene_sets=sets)
+    assert result.gsea["test"].unique().tolist() == result.tests[1:]
+    for test, ours in result.gsea.set_index("term").groupby("test"):
+        alone = gw.gsea_preranked(result.statistic[test], sets).table.set_index("term").loc[ours.index]
+        pd.testing.assert_frame_equal(ours[["size", "es"]], alone[["size", "es"]])
+        np.testing.assert_allclose(ours["nes"], alone["nes"], rtol=0.06)
+        misses = np.abs(np.log2(ours["p"] / alone["p"].clip(lower=1e-10)))
+        assert (misses < 0.2 + 4 * alone["p_error"]).all()
+        moved = ours["fdr"] <= 0.25
+        assert moved.any()
+        assert ours["leading_edge"].equals(alone["leading_edge"].where(moved, ""))
+
+
+def test_genes_that_were_set_aside_get_their_symbols_too(planted, tmp_path):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 1], 3)).to_frame()
+    data.index = [f"ENSG{i:011}" for i in range(len(data))]
+    data.iloc[-1] = 7.0
+    symbols = [f"ABC{i}" for i in range(len(data))]
+    pd.DataFrame({"ensembl": data.index, "symbol": symbols}).to_csv(tmp_path / "ids.csv", index=False)
+    (tmp_path / "sets.gmt").write_text("\t".join(["all", "na", *symbols]) + "\n")
+    sets = gw.read_annotation(gene_sets=[tmp_path / "sets.gmt"], id_map=tmp_path / "ids.csv")
+    assert with_symbols(gw.prepare(data), sets).dropped["symbol"].tolist() == ["ABC599"]
 
 
 def test_a_cohort_with_one_category_is_tested_by_it(planted):

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,6 +56,7 @@ def test_pure_noise_with_a_replicate_column_is_said_not_to_respond(shared, comma
     )
     assert "No gene responds" in said.out + said.err
     assert gw.load(tmp_path / "out").gene_clusters.n_clusters == 0
+    assert (tmp_path / "out/overview.png").exists()
 
 
 def test_the_names_of_the_samples_give_the_groups(shared, tmp_path):
@@ -133,3 +137,59 @@ def test_a_small_panel_gets_its_pattern(n_genes):
         pd.DataFrame(logs, columns=[f"{g}_{n}" for g in ("WT", "KO") for n in "123"])
     )
     assert found.names[found.labels.iloc[0]] == "up in KO"
+
+
+def test_the_summary_counts_the_responding_genes_once(planted):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 2], 3), np.repeat([2, 0], 3))
+    result = gw.run(data)
+    counts, leaders = result.summary[:2]
+    assert f"{result.gene_clusters.sizes[1]} " in counts
+    assert re.fullmatch(
+        r"The clearest responses: (g0[0-3]\d,? ){3}\(up\); (g0[4-7]\d,? ){3}\(down\)\.", leaders
+    )
+
+
+def test_a_contrast_that_calls_genes_is_named_where_the_f_test_calls_none(planted):
+    tests = gw.differential(planted({"drug": np.repeat(["DMSO", "a", "b"], 3)}))
+    fdr = pd.DataFrame(1.0, tests.fdr.index, tests.tests)
+    fdr.loc[:"g002", "b vs DMSO"] = 0.01
+    assert "b vs DMSO calls the most genes: 3" in replace(tests, fdr=fdr).findings()[0]
+
+
+def test_a_gene_that_one_condition_lacks_is_not_said_not_to_respond(planted):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 4)}, np.repeat([0, 2], 4))
+    values = data.values.copy()
+    values[-3:, :4] = np.nan
+    data = gw.Expression(values, data.genes, data.samples, sample_info=data.sample_info, scale="log")
+    assert set(gw.response_patterns(data).details["reason"].iloc[-3:]) == {"has too few values to be tested"}
+    assert "left 3 genes untested" in gw.differential(data).findings()[0]
+
+
+@pytest.mark.parametrize("name", ["cluster", "median"])
+def test_a_condition_may_be_named_like_a_column_of_the_results(planted, name):
+    data = planted({name: np.repeat(["B", "NK", "T"], 3)}, np.repeat([2, 0, 0], 3))
+    found = gw.response_patterns(data, condition=[name])
+    assert found.courses[f"{name}_level"].tolist() == ["B", "NK", "T"]
+    assert len(found.charts()[0].panels) == 1
+
+
+def test_doses_are_named_in_their_order(planted):
+    doses = np.repeat(["0", "1 nM", "10 nM", "100 nM", "1 uM"], 3)
+    courses = {"rises steadily": [0, 0.5, 1, 1.5, 2], "falls at 1 nM and stays down": [2, 0, 0, 0, 0]}
+    data = planted({"dose": doses}, *np.repeat(list(courses.values()), 3, axis=1))
+    assert names_of(gw.response_patterns(data), 2) == list(courses)
+
+
+def test_single_treatments_are_tested_against_a_replicated_control(planted):
+    data = planted({"treatment": ["DMSO", "DMSO", "dex", "LPS", "IFN"]}, [0, 0, 2, 0, 0])
+    assert gw.run(data).gene_clusters.names[1] == "up in dex"
+
+
+def test_validation_keeps_the_stability_that_the_replicates_gave(planted, command, tmp_path):
+    result = gw.run(planted(COURSE, *np.repeat([[0, 1, 2, 1, 0] * 2, [0, 0, 0, 1, 2] * 2], 2, axis=1)))
+    command("validate", result.save(tmp_path / "out", figures=[]), "-o", tmp_path / "out")
+    patterns = result.gene_clusters
+    for judged in (gw.validate(result.data, patterns), gw.load(tmp_path / "out").section("validate")):
+        assert judged.table["jaccard"].tolist() == patterns.table["stability"].tolist()
+        assert judged.partition.details["confidence"].equals(patterns.details["confidence"])
+        assert not any("stands in" in sentence for sentence in judged.findings())

@@ -217,7 +217,7 @@ def test_a_large_result_keeps_its_matrix_in_one_binary_file(command, frame, out,
 def test_format_1_opens_with_its_words_and_the_results_beside_it():
     folder = STORED / "format_1_shared"
     record, result = json.loads((folder / "run.json").read_text()), gw.load(folder)
-    assert result.summary[-len(record["summary"]) :] == tuple(record["summary"])
+    assert result.summary[: len(record["summary"])] == tuple(record["summary"])
     assert result.methods.startswith(record["methods"])
     for name in ("enrich", "gsea", "validate", "compare", "motifs", "network", "classify"):
         files = json.loads((folder / f"{name}.json").read_text())["files"]

@@ -90,3 +90,17 @@ def test_single_cells_are_sent_to_pseudobulk():
     with pytest.warns(gw.GeneweftWarning, match="pseudobulk --by donor_id"):
         single_cell_warning(gw.Expression(counts, range(50), range(400), sample_info=sheet))
     assert not single_cell_warning(gw.Expression(counts + 5, range(50), range(400), sample_info=sheet))
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [
+        ("liver/raw_counts.csv", "liver"),
+        ("liver/mice.csv", "mice.csv"),
+        ("data/expression.csv", "expression.csv"),
+    ],
+)
+def test_a_file_whose_name_says_nothing_is_called_after_its_folder(tmp_path, path, title):
+    (tmp_path / path).parent.mkdir()
+    NOISE.to_csv(tmp_path / path)
+    assert gw.cluster(gw.read(tmp_path / path), n_clusters=2).title == title

@@ -13,6 +13,7 @@ from ..io.reading import read
 from ..model.expression import Axis
 from ..model.partition import axis_named_by
 from ..pipeline.folder import RECORD, read_record
+from ..pipeline.loading import load_analysis
 from ..runtime.errors import GeneweftError
 from ..runtime.files import file_hash
 from .judged_inputs import read_classes, read_matrix
@@ -74,6 +75,10 @@ def validate(
         )
         made = record.get(axis, {}).get("clusters", {"method": "given", "parameters": {}})
         partition = replace(partition, method=made["method"], parameters=made["parameters"], noun=axis[:-1])
+        if made["method"] == "response_patterns":  # their stability is in the store
+            partition = (
+                load_analysis(clusters if clusters.is_dir() else clusters.parent).gene_clusters or partition
+            )
         own = {name: value for name, value in method_options.items() if name not in ("seed", "max_clusters")}
         result = assessment.validate(
             table if axis == "genes" else table.T,

@@ -1,5 +1,7 @@
 """`run` for an experiment with replicates: which genes respond, and in which patterns."""
 
+from dataclasses import replace
+
 from ..discovery.experiments.gene_responses import MAX_FDR, plan_for, tested
 from ..discovery.experiments.patterns import patterns_of
 from ..model.gene_sets import GeneSets
@@ -11,5 +13,5 @@ def responding_genes(
     study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int, min_size: int | None = None
 ) -> Answer:
     plan = plan_for(study.design)
-    tests = tested(study, plan, MAX_FDR, gene_sets, seed)
+    tests = replace(tested(study, plan, MAX_FDR, gene_sets, seed), beside_patterns=genes is None)
     return Answer(patterns_of(study, plan, tests, genes, min_size, seed), (tests,))

@@ -115,9 +115,9 @@ def _figures(scene: Scene, palette: Palette) -> Iterator[tuple[str, Any]]:
 
     yield "heatmap", plot.heatmap(scene, palette=palette)
     findings, genes = scene.findings, scene.findings.gene_clusters
-    if findings.axis == "samples" or genes is None or not genes.n_clusters:
+    if findings.design is None and (findings.axis == "samples" or genes is None or not genes.n_clusters):
         return
-    if findings.design is not None or genes.patterns is not None:
+    if findings.design is not None or genes is None or genes.patterns is not None:
         yield "overview", plot.overview(scene, palette=palette)
     elif hasattr(genes, "grid"):
         yield "profiles", plot.som_grid(findings.data, genes)

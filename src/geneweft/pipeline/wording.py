@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
 from .. import __version__
@@ -20,6 +21,7 @@ _ORDERS = {
 }
 # What speaks to the user of an option has no place in a paper.
 _ADVICE = re.compile(r"(?:(?<=\.) |^|; )(?:(?!\. |; ).)*`\w+`.*?(?=\. |\.?$)")
+_VAGUE_NAME = re.compile(r"((raw|gene|expression|expr|counts?|matrix|data|tpm)[ _-]?)*", re.IGNORECASE)
 
 
 def title(data: Expression) -> str:
@@ -27,7 +29,11 @@ def title(data: Expression) -> str:
         return "expression data"
     first = data.sources[0]
     is_one_of_many = sum(source.suffix == first.suffix for source in data.sources) > 2
-    return first.resolve().parent.name if is_one_of_many else first.name
+    if is_one_of_many:
+        return first.resolve().parent.name
+    # The home folder would give the user's name away.
+    names = [first.name, *[first.parent.name] * (first.parent.resolve() != Path.home())]
+    return next((name for name in names if not _VAGUE_NAME.fullmatch(name.partition(".")[0])), first.name)
 
 
 def in_words(result: Whole, seed: int, checks: Sequence[Section] = (), is_optimal: bool = True) -> Whole:

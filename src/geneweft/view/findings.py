@@ -79,7 +79,9 @@ class Findings(HasResults):
     def summary(self) -> tuple[str, ...]:
         """The first finding of each result, in plain sentences."""
         found = [first for result in self._untold() for first in result.findings()[:1]]
-        return (*dict.fromkeys(first for first in found if first not in self.account), *self.account)
+        further = dict.fromkeys(first for first in found if first not in self.account)
+        # Where the account tells of the clusters, it leads.
+        return (*self.account, *further) if self.told else (*further, *self.account)
 
     @property
     def methods(self) -> str:

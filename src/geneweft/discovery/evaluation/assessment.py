@@ -26,7 +26,7 @@ from ...validation.gap import gap_statistic
 from ...validation.merit import figure_of_merit
 from ...validation.multiscale_bootstrap import branch_support
 from ...validation.reclustering import in_id_order, labels_of_all
-from ...validation.resampling import FEWEST_ITEMS, Scheme, stability
+from ...validation.resampling import FEWEST_ITEMS, Scheme, Stability, stability, verdict
 from ...validation.silhouette import metric_of
 from .comparison import named_method
 from .evidence import Assessment
@@ -72,11 +72,11 @@ def validate(
 ) -> Assessment:
     """Judge one clustering by its shape, its stability and, if there are any, known classes.
 
-    Only the rows that `clusters` lists, and that the metric can compare, take part.
-    A Partition from geneweft knows its method. For other labels
-    with no method, k-means and the usual trees are tried, and the one that best reproduces the
-    clusters stands in. A cluster that a stand-in keeps finding is stable; one that it misses may still hold
-    under the method that made it.
+    Only the rows that `clusters` lists, and that the metric can compare, take part. A Partition from geneweft
+    knows its method, and patterns of response keep the stability that their replicates gave. For other labels
+    with no method, k-means and the usual trees are tried, and the one that best reproduces the clusters
+    stands in. A cluster that a stand-in keeps finding is stable; one that it misses may still hold under the
+    method that made it.
 
     Parameters
     ----------
@@ -132,7 +132,9 @@ def validate(
     if recipe:
         summary.append(f"The method {recipe.name} is run again on each draw.")
     resampled, judged = expression, partition
-    if method is None:
+    if method is None and count > 1 and (own := _by_replicates(given, partition)):
+        found["stability"], metric = own, metric or "pearson"
+    if method is None and (checks or "stability" not in found):
         resampled, judged = expression.take(assigned), Partition(partition.labels[assigned])
         best = _stand_in(resampled, judged.labels.to_numpy(), metric, "support" in checks, seed)
         method, metric = best.method, best.metric
@@ -141,10 +143,15 @@ def validate(
     drawing: dict[str, Any] = {"seed": seed} | ({} if n_draws is None else {"n_draws": n_draws})
     most = max(count + 2, min(10, len(resampled.genes) // 2)) if max_clusters is None else max_clusters
     check_count("max_clusters", most, least=2)
-    found |= _further_checks(resampled, method, metric, checks, most, drawing)
+    found |= _further_checks(resampled, method, metric, checks, most, drawing) if method else {}
     if count > 1:
         found["shape"] = cluster_shape(expression, partition, metric=metric)
-    if count > 1 and len(resampled.genes) >= max(FEWEST_ITEMS, 2 * count):
+    if (
+        method
+        and "stability" not in found
+        and count > 1
+        and len(resampled.genes) >= max(FEWEST_ITEMS, 2 * count)
+    ):
         found["stability"] = stability(resampled, method, judged, scheme=scheme, **drawing)
     found["parameters"] = {"axis": given.axis, **options, "metric": metric}
     found |= {"dropped": usable.dropped[len(table.dropped) :], "describes": given.fingerprint}
@@ -180,6 +187,18 @@ def _listed_rows(
         parameters=partition.parameters,
         names=partition.names,
         noun=partition.axis[:-1],
+    )
+
+
+def _by_replicates(given: Partition, listed: Partition) -> Stability | None:
+    """Drawing genes would not show whether new replicates give the same patterns of response."""
+    if given.method != "response_patterns" or "stability" not in getattr(given, "table", ()):
+        return None
+    jaccard = given.table.set_index("cluster")["stability"][listed.sizes.index].to_numpy()  # type: ignore[attr-defined]
+    table = listed.sizes.reset_index().assign(jaccard=jaccard, verdict=list(map(verdict, jaccard)))
+    details = given.details[["confidence"]].iloc[find_ids(listed.ids, given.ids, "the clusters")]
+    return Stability(
+        table, replace(listed, details=details), "the replicates' noise", given.parameters["n_draws"]
     )
 
 

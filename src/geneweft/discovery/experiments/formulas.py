@@ -111,7 +111,8 @@ def plan_of_terms(terms: Sequence[Term], contrast: Contrast | None = None) -> Pl
     description = f"the design ~ {' + '.join(parts)}" + (
         f", with a slope for {listed([*slopes])}" if slopes else ""
     )
-    return Plan((Model(design.matrix, tests),), next(iter(tests)), wanted[0], description)
+    interactions = tuple(_name(term) + _setting(term, terms) for term in terms if len(term) > 1)
+    return Plan((Model(design.matrix, tests),), next(iter(tests)), wanted[0], description, interactions)
 
 
 def _coefficients(terms: Sequence[Term], fixed: Mapping[str, int]) -> dict[str, dict[str, np.ndarray]]:

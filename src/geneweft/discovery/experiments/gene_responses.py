@@ -10,11 +10,13 @@ import pandas as pd
 from ...model.design import Column, Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
+from ...model.section import Section
 from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
-from ...runtime.messages import muted, note, progress
+from ...runtime.messages import muted, note
 from ...stats.corrections import benjamini_hochberg
+from ..samples.batches import Batches
 from ..samples.checks import SampleChecks
 from ..samples.intake import study_of
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
@@ -57,7 +59,7 @@ def differential(
     gene_sets
         From `read_annotation`: for a GSEA of each contrast, and for the genes' symbols.
     seed
-        Fixes GSEA's permutations.
+        Fixes GSEA's random sets.
     **options
         Those of `study_of`, among them the roles `condition`, `time`, `block` and `batch`.
 
@@ -79,11 +81,15 @@ def differential(
     result = tested(study, plan_for(study.design, design, contrast, covariate), max_fdr, gene_sets, seed)
     if study is data:
         return result
-    checks = study.checks[0]
+    checks, *batches = study.checks
     assert isinstance(checks, SampleChecks)
-    preparation = (*study.logs.notes, *study.design.notes, checks.methods_text())
-    doubtful = checks.findings()[:1] if checks.failed or checks.unusual else ()
-    return replace(result, preparation=preparation, on_samples=doubtful)
+    doubtful: list[Section] = [checks] if checks.failed or checks.unusual else []
+    doubtful += [one for one in batches if isinstance(one, Batches) and one.is_troubling]
+    return replace(
+        result,
+        preparation=(*study.logs.notes, *study.design.notes, checks.methods_text()),
+        on_samples=tuple(one.findings()[0] for one in doubtful),
+    )
 
 
 def plan_for(
@@ -155,29 +161,18 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
     genes = pd.DataFrame({"mean": means}, logs.genes)
     if (symbols := logs.symbols) is not None:
         genes.insert(0, "symbol", symbols.to_numpy())
-    gsea = pd.DataFrame()
-    if sets is not None:
-        gsea = _gsea(statistics.loc[:, changes.notna().any()], study.logs, sets, seed)
-    return Differential(
-        changes, statistics, p, fdr, genes, max_fdr, plan.subject, model, study.depths is not None, gsea
-    )
+    gsea = _gsea(statistics.loc[:, changes.notna().any()], study.logs, sets, seed)
+    numbers, from_counts = (changes, statistics, p, fdr), study.depths is not None
+    return Differential(*numbers, genes, max_fdr, plan.subject, model, from_counts, gsea, plan.interactions)
 
 
-def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets, seed: int) -> pd.DataFrame:
-    """The sets of each column of t statistics. Only those that may have moved keep their leading edge."""
-    from ...enrichment.preranked import gsea_preranked
+def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets | None, seed: int) -> pd.DataFrame:
+    if sets is not None and not t.empty:
+        from ...enrichment.many_rankings import gsea_of_each
 
-    tables = {}
-    try:
-        with muted(), progress("GSEA of each contrast", t.shape[1]) as advance:
-            for test, scores in t.set_axis(sets.match(logs.genes, logs.gene_info).labels).items():
-                table = gsea_preranked(scores, sets, duplicates="extreme", seed=seed).table
-                tables[test] = table.assign(
-                    leading_edge=table["leading_edge"].where(table["fdr"] <= 0.25, "")
-                )
-                advance(1)
-    except GeneweftError as error:
-        warn(f"GSEA was skipped. {error}")
-    if not tables:
-        return pd.DataFrame()
-    return pd.concat(tables, names=["test", None]).reset_index(level=0).reset_index(drop=True)
+        try:
+            with muted():
+                return gsea_of_each(t, sets.match(logs.genes, logs.gene_info), sets, seed)
+        except GeneweftError as error:
+            warn(f"GSEA was skipped. {error}")
+    return pd.DataFrame()

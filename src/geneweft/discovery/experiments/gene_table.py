@@ -36,9 +36,13 @@ class Differential(Section):
     from_counts
         Whether voom weighed the values; if not, the prior variance follows a trend.
     gsea
-        For each `test` with fold changes, the table of `gsea_preranked` on its t statistics.
+        For each `test` with fold changes, the `es`, `nes`, `p`, `fdr` and `leading_edge` of each gene set.
+    interactions
+        The tests that are interactions.
     preparation, on_samples
-        What was done to the data first, and which samples are in doubt, unless they came as a study.
+        What was done to the data first, and which samples or batches are in doubt; empty for a study.
+    beside_patterns
+        Whether the responding genes were counted with their patterns, so that the findings need not.
     """
 
     kind: ClassVar[str] = "differential"
@@ -54,8 +58,10 @@ class Differential(Section):
     model: str
     from_counts: bool
     gsea: pd.DataFrame = field(default_factory=pd.DataFrame)
+    interactions: tuple[str, ...] = ()
     preparation: tuple[str, ...] = ()
     on_samples: tuple[str, ...] = ()
+    beside_patterns: bool = False
 
     @property
     def tests(self) -> list[str]:
@@ -118,43 +124,58 @@ class Differential(Section):
 
     def findings(self) -> tuple[str, ...]:
         sentences = [self._headline(), *self.on_samples]
+        if n_untested := int(self.p.iloc[:, 0].isna().sum()):
+            sentences[0] += f" Missing values left {counted(n_untested, 'gene')} untested."
         if len(self.tests) > 1:
-            counts = [f"{row.test}: {row.called:,}" for row in self.summary.itertuples()]
-            rest = f"; and {len(counts) - _MOST_LISTED} more tests" * (len(counts) > _MOST_LISTED)
-            sentences.append(f"Genes called by each test are {'; '.join(counts[:_MOST_LISTED])}{rest}.")
+            counts = [f"{row.called:,} for {row.test}" for row in self.summary.itertuples()]
+            sentences.append(f"Genes called: {some_of(counts, _MOST_LISTED)}.")
         if len(self.gsea):
             n_sets = self.gsea.loc[self.gsea["fdr"] <= 0.05, "term"].nunique()
-            sentences.append(f"GSEA finds {counted(n_sets, 'gene set')} to move in a contrast (FDR 0.05).")
+            doubt = " That count is generous, as its test takes genes to be independent." * bool(n_sets)
+            sentences.append(f"GSEA calls {counted(n_sets, 'gene set')} in a contrast (FDR 0.05).{doubt}")
         return tuple(sentences)
 
     def _headline(self) -> str:
         test, tested, called, up, down = self.summary.iloc[0]
-        rate, best = f"(FDR {self.max_fdr:g})", self.ranked(test)[:called]
+        rate, order = f"(FDR {self.max_fdr:g})", self.ranked(test)
+        best, is_directed = order[:called], not pd.isna(up) and test not in self.interactions
+        rising = self.log2_fold_change[test].to_numpy()[best] > 0
         if not called:
-            return f"The test of {test} calls none of {counted(tested, 'gene')} {rate}."
-        if not pd.isna(up):
-            rising = self.log2_fold_change[test].to_numpy()[best] > 0
-            ups, downs = (self._led_by(best[side]) for side in (rising, ~rising))
+            (nearest,), fdr = self.names_of(order[:1]), self.fdr[test].iloc[order[0]]
+            opening = f"The test of {test} calls none of {counted(tested, 'gene')} {rate}. "
+            closest = f"{nearest} comes closest, at an FDR of {fdr:.2g}."
+            return opening * (not self.beside_patterns) + closest + self._on_contrasts(rate)
+        if words := self._by_factor(test):
+            return f"In separate tests, {listed(words)} {rate}."
+        if self.beside_patterns:
+            sides = {" (up)": best[rising], " (down)": best[~rising]} if is_directed else {"": best}
+            leaders = [", ".join(self.names_of(rows[:3])) + way for way, rows in sides.items() if len(rows)]
+            return f"The clearest responses: {'; '.join(leaders)}.{self._on_contrasts(rate)}"
+        if is_directed:
+            ups, downs = self._led_by(best[rising]), self._led_by(best[~rising])
             going = counted(up, "gene goes", "genes go")
             return f"For {test}, {going} up{ups}, and {down:,} down{downs} {rate}."
-        counts = dict(zip(self.tests, self.summary["called"], strict=True))
-        parts = [
-            (n, name.removeprefix(test)) for name, n in counts.items() if name.startswith(f"{test} with ")
-        ]
+        subject = f"the interaction {test}" if test in self.interactions else self.subject
+        return f"{counted(called, 'gene changes', 'genes change')} with {subject} {rate}{self._led_by(best)}."
+
+    def _by_factor(self, test: str) -> list[str]:
+        """With several factors: how many genes change with each, and with their interactions."""
+        counts, lead = dict(zip(self.tests, self.summary["called"], strict=True)), f"{test} with "
+        parts = [(n, name.removeprefix(lead)) for name, n in counts.items() if name.startswith(lead)]
         if not parts:
-            changing = counted(called, "gene changes", "genes change")
-            return f"{changing} with {self.subject} {rate}{self._led_by(best)}."
+            return []
+        parts += [(n, f"the interaction {name}") for name, n in counts.items() if name in self.interactions]
         (n_first, first), *others = parts
-        words = [
-            counted(n_first, "gene changes", "genes change") + first,
-            *(f"{n:,}{name}" for n, name in others),
-        ]
-        words += [
-            f"{n:,} with the interaction {name}"
-            for name, n in counts.items()
-            if ":" in name and " vs " not in name
-        ]
-        return f"In separate tests, {listed(words)} {rate}."
+        opening = f"{counted(n_first, 'gene changes', 'genes change')} with {first}"
+        return [opening, *(f"{n:,} with {name}" for n, name in others)]
+
+    def _on_contrasts(self, rate: str) -> str:
+        """A single contrast can find what an F test of many groups misses."""
+        others = self.summary.iloc[1:].query("called > 0").dropna(subset="up")
+        if others.empty:
+            return ""
+        most = others.loc[others["called"].idxmax()]
+        return f" Of the single contrasts, {most['test']} calls the most genes: {most['called']:,} {rate}."
 
     def _led_by(self, rows: np.ndarray) -> str:
         return f", led by {listed(self.names_of(rows[:3]))}" if len(rows) else ""
@@ -172,7 +193,10 @@ class Differential(Section):
             "The p-values of each t or F test were adjusted over the genes (Benjamini and Hochberg 1995).",
         ]
         if len(self.gsea):
-            sentences.append("Gene sets were tested by GSEA of the t statistics (Korotkevich et al. 2021).")
+            sentences.append(
+                "Gene sets were tested by GSEA of the t statistics (Subramanian et al. 2005), against random "
+                "sets of genes drawn by importance sampling."
+            )
         return " ".join(sentences)
 
     def references(self) -> tuple[str, ...]:
@@ -181,7 +205,7 @@ class Differential(Section):
             "Phipson et al. 2016, Ann Appl Stat 10:946",
             "Benjamini and Hochberg 1995, J R Stat Soc B 57:289",
             *(["Law et al. 2014, Genome Biology 15:R29"] if self.from_counts else []),
-            *(["Korotkevich et al. 2021, bioRxiv 060012"] if len(self.gsea) else []),
+            *(["Subramanian et al. 2005, PNAS 102:15545"] if len(self.gsea) else []),
         )
 
     def charts(self) -> list[Chart]:

@@ -11,7 +11,7 @@ from ...runtime.errors import GeneweftError, some_of
 
 # Levels that mean nothing without the name of their column.
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "pos", "neg", "plus", "minus", "none", "high", "low"}
-_AMOUNT = re.compile(r"[\d.]+ ?([mµμunp]?[MgL]|Gy|%|°?C)?(/\w+)?")
+_AMOUNT = re.compile(r"[\d.]+ ?([mµμunp]?[MgL]|Gy|%|°?C)?(/\w+)?", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -109,6 +109,6 @@ def _level_code(column: Column, level: str) -> int:
     raise GeneweftError(f"{column.name} has no level {level}. Its levels are {some_of(column.levels, 12)}.")
 
 
-def listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str], last: str = "and") -> str:
     """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

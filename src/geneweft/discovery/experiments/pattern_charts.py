@@ -10,23 +10,22 @@ from ...runtime.errors import counted
 from .layout import Layout
 
 _MOST_TICKS = 12
+_QUARTILES = {"median": 0.5, "q25": 0.25, "q75": 0.75}
 
 
 def course_table(courses: np.ndarray, labels: np.ndarray, layout: Layout) -> pd.DataFrame:
     """The quartiles of each pattern's genes in each group, in log2 about each gene's mean."""
     levels = {
-        factor.name: np.array(factor.levels, dtype=object)[codes]
+        factor.name + "_level" * (factor.name in ("cluster", *_QUARTILES)): np.take(factor.levels, codes)
         for factor, codes in zip(layout.factors, layout.groups.T, strict=True)
     }
     tables = []
     for cluster in range(1, labels.max(initial=0) + 1):
-        low, median, high = np.quantile(courses[labels == cluster], [0.25, 0.5, 0.75], axis=0)
-        tables.append(pd.DataFrame(levels | {"cluster": cluster, "median": median, "q25": low, "q75": high}))
-    return (
-        pd.concat(tables, ignore_index=True)[["cluster", *levels, "median", "q25", "q75"]]
-        if tables
-        else pd.DataFrame()
-    )
+        quartiles = np.quantile(courses[labels == cluster], list(_QUARTILES.values()), axis=0)
+        tables.append(
+            pd.DataFrame({"cluster": cluster} | levels | dict(zip(_QUARTILES, quartiles, strict=True)))
+        )
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str], sizes: pd.Series) -> Chart:

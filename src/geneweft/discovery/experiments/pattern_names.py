@@ -74,12 +74,10 @@ def _over_time(shape: np.ndarray, groups: np.ndarray, layout: Layout, exact: boo
     if share[-1] >= 0.7:
         name = "rises" if rises else "falls"
         steady = np.abs(share - np.linspace(0, 1, len(share))).max() < 0.2
-        name += (
-            " steadily"
-            if steady
-            else f" by {steps[far[0]]}"
-            + f" and stays {'up' if rises else 'down'}" * bool(far[0] < len(steps) - 1)
-        )
+        # "Rises by 1 nM" would read as the size of the rise.
+        step = f" {'by' if layout.factors[factor].role == 'time' else 'at'} {steps[far[0]]}"
+        stays = f" and stays {'up' if rises else 'down'}" * bool(far[0] < len(steps) - 1)
+        name += " steadily" if steady else step + stays
     else:
         span = exact and len(far) > 1
         name = "peaks" if rises else "dips"

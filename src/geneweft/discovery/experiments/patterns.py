@@ -33,6 +33,7 @@ _N_HUBS = 10
 _LEAST_STABILITY = 0.5
 _UNSTABLE = "the replicates barely support it"
 _NOT_RESPONDING = "does not respond"
+_UNTESTED = "has too few values to be tested"
 _NOT_LISTED = "not among the genes given"
 _SHIFTED = "moves only as the unchanged genes do after normalising"
 _NO_PATTERN = "follows no pattern that enough genes share"
@@ -153,13 +154,14 @@ def patterns_of(
     rows = order[(chosen & ~shifted)[order]]
     cut = tests.max_fdr * len(rows) / len(ids) if genes is None else None
     own = courses.values[rows].astype(np.float32)
-    shapes = find_shapes(own, courses.noise(rows, seed), p[rows], cut, min_size, seed)
+    noise = courses.noise(rows, seed)
+    shapes = find_shapes(own, noise, p[rows], cut, min_size, seed)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     eigengenes = fit_eigengenes(study.adjusted, labels) if labels.any() else None
     details = _places(study, courses.values, labels, shapes.centres, eigengenes)
     details["confidence"] = confidence
-    left_out = _NOT_RESPONDING if genes is None else _NOT_LISTED
+    left_out = np.where(np.isnan(p), _UNTESTED, _NOT_RESPONDING) if genes is None else _NOT_LISTED
     details["reason"] = np.select([labels > 0, shifted, chosen], ["", _SHIFTED, _NO_PATTERN], left_out)
     names = dict(enumerate(pattern_names(shapes.centres, plan.layout), 1))
     table = pd.DataFrame(
@@ -176,7 +178,12 @@ def patterns_of(
         pd.Series(labels, ids),
         "response_patterns",
         details,
-        parameters={"max_fdr": tests.max_fdr if genes is None else None, "min_size": min_size, "seed": seed},
+        parameters={
+            "max_fdr": tests.max_fdr if genes is None else None,
+            "min_size": min_size,
+            "n_draws": 2 * len(noise),
+            "seed": seed,
+        },
         names=names,
         table=table,
         notes=(_finding(table, int(chosen.sum()), tests, genes is not None), *_on_shift(shifted.sum())),
@@ -218,7 +225,7 @@ def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: boo
     if given:
         opening = f"Your list gave {counted(n_chosen, 'gene')} to cluster by {tests.subject}"
     if table.empty:
-        return f"{opening}, but too few and too weakly to form a pattern."
+        return f"{opening}, but too few, or too weakly, to form a pattern."
     sizes = [f"{size:,} {name}" for size, name in zip(table["size"], table["name"], strict=True)]
     if len(table) <= 2 and all(name.startswith(("up ", "down ")) for name in table["name"]):
         return f"{opening}: {listed(sizes)}."

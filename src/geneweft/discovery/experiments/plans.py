@@ -44,6 +44,7 @@ class Plan(NamedTuple):
     leading: str
     subject: str
     description: str
+    interactions: tuple[str, ...]
     layout: Layout | None = None
     courses: np.ndarray | None = None
     subjects: np.ndarray | None = None
@@ -56,7 +57,6 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     n_samples = len(factors[0].values)
     layout = Layout.of(factors, ~np.isnan(design_matrix(nuisance, n_samples).matrix).any(axis=1))
     subject = listed([factor.name for factor in factors])
-    either = " or ".join(factor.name for factor in factors)
     n_groups, used = len(layout.groups), layout.of_samples >= 0
     smooth = n_groups == used.sum()
     basis = _splines(layout, subject) if smooth else np.eye(n_groups)
@@ -71,12 +71,16 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     if smooth:
         tests = {name: rows if len(rows) == 1 else orthonormal(rows.T)[0].T for name, rows in tests.items()}
     leading = next(iter(tests))
-    description = f"{'a natural spline for each course' if smooth else 'a mean for each group'} of {subject}"
+    each = "a mean for each level" if len(factors) == 1 else "a mean for each combination"
+    description = f"{'a natural spline for each course' if smooth else each} of {subject}"
     description += f", and terms for {listed(list(nuisance))}" if nuisance else ""
     whole = model(nuisance, tests)
     courses = np.pad(basis, ((0, 0), (0, whole.matrix.shape[1] - basis.shape[1])))
+    either = listed([factor.name for factor in factors], "or")
+    interactions = tuple(f"{one.name}:{other.name}" for one, other in combinations(factors, 2))
+    plan = Plan((_possible(whole),), leading, either, description, interactions, layout, courses)
     if _estimable(whole)[leading]:
-        return Plan((_possible(whole),), leading, either, description, layout, courses)
+        return plan
 
     hiding = confounders(design_matrix({subject: means, **nuisance}, n_samples), subject)
     blocks = [c for c in others if c.role == "block" and not c.covariate and c.name in hiding]
@@ -96,8 +100,9 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         for name, rows in tests.items()
         if not any(name in one.tests for one in models)
     )
-    return Plan(
-        models, leading, either, description, layout, courses[:, : across.matrix.shape[1]], subjects, joined
+    courses = courses[:, : across.matrix.shape[1]]
+    return plan._replace(
+        models=models, description=description, courses=courses, subjects=subjects, joined=joined
     )
 
 
