@@ -31,18 +31,24 @@ nav:
       - cluster3.md
   - Data:
       - formats.md
-      - preprocessing.md
       - arrays.md
-      - output.md
-  - Clusters:
-      - defaults.md
-      - methods.md
-      - validation.md
+      - preprocessing.md
+      - design.md
+      - samples.md
+  - Studies:
+      - experiments.md
+      - modules.md
+      - subtypes.md
+  - Results:
       - report.md
+      - output.md
   - Meaning:
       - enrichment.md
       - gsea.md
       - regulation.md
+  - Classic methods:
+      - methods.md
+      - validation.md
       - prediction.md
       - classics.md
   - Scale:

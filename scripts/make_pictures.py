@@ -89,6 +89,14 @@ def draw_studies(browser: Browser) -> None:
                 save_screen(page, f"{name}.png")
 
 
+def draw_time_course() -> None:
+    folder = DATA / "studies" / "fission"
+    result = gw.run(gw.read(folder / "expression.tsv.gz", samples=folder / "samples.tsv"))
+    figure = gw.plot.heatmap(result, means=True, size=(3.5, 5), title="Response to stress")
+    figure.savefig(png := BytesIO(), format="png")
+    save_small(png.getvalue(), "time_course.png")
+
+
 @contextmanager
 def page_of(browser: Browser, result: gw.Analysis) -> Iterator[Page]:
     with tempfile.TemporaryDirectory() as folder:
@@ -108,4 +116,5 @@ if __name__ == "__main__":
         if DATA.is_dir():
             draw_studies(running)
     if DATA.is_dir():
+        draw_time_course()
         draw_classics()
