@@ -20,7 +20,7 @@ lint: $(VENV)/.has-dev
 	$(BIN)/lint-imports
 
 manual: $(VENV)/.has-dev
-	$(BIN)/mkdocs build --strict --quiet
+	$(BIN)/mkdocs build --strict
 
 check-install:
 	PYTHON=$(PYTHON) scripts/check_install.sh
