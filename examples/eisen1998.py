@@ -27,7 +27,13 @@ def draw_tree(data: gw.Expression, classes: gw.Partition, title: str, figure: Pa
     table, branches = best_branches(tree, classes)
     print(title, table, sep="\n")
     gw.plot.heatmap(
-        data, gene_tree=tree, gene_clusters=branches, gene_order="tree", palette="green_red", title=title
+        data,
+        gene_tree=tree,
+        gene_clusters=branches,
+        gene_order="tree",
+        genes="all",
+        palette="green_red",
+        title=title,
     ).savefig(figure)
     return table
 
