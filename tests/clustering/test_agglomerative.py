@@ -171,7 +171,7 @@ def test_what_cannot_be_done_is_refused(monkeypatch):
     with pytest.raises(ValueError, match="Infinite values in 1"):
         gw.hierarchical([[1, 2, 3], [1, np.inf, 0]])
     monkeypatch.setattr(memory, "available_memory", lambda: 10**9)
-    with pytest.raises(ValueError, match=r"needs about 28\.8 GB .* average linkage"):
+    with pytest.raises(ValueError, match=r"needs about 1\.8 GB .* average linkage"):
         gw.hierarchical(np.random.default_rng(0).random((60_000, 4)), metric="manhattan")
 
 

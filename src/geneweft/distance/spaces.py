@@ -19,6 +19,10 @@ Items = slice | np.ndarray
 
 TILE = 256
 MOST_ITEMS = 1_000_000
+WITHOUT_A_MATRIX = (
+    "Keep fewer rows, or use what needs no matrix: average linkage on a correlation, or Ward linkage, "
+    "once missing values are imputed; or k-means."
+)
 _LARGEST = 1e100
 _BEYOND = 1.01  # so that no real distance ties with the stand-in for an undefined one
 
@@ -83,12 +87,7 @@ def new_square(n: int) -> np.ndarray:
 
 
 def require_square(n: int) -> None:
-    require_memory(
-        8.0 * n * n,
-        f"A matrix of the distances between {counted(n, 'item')}",
-        "Keep fewer rows, or use what needs no matrix: average linkage on a correlation, or Ward linkage, "
-        "once missing values are imputed; or k-means.",
-    )
+    require_memory(8.0 * n * n, f"A matrix of the distances between {counted(n, 'item')}", WITHOUT_A_MATRIX)
 
 
 class RowSpace(Space):

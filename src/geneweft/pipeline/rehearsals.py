@@ -73,7 +73,7 @@ def _trees() -> None:
 def _partitions() -> None:
     for data in (_table(_FEW), _table(_MANY), _table(_MANY, gaps=True)):
         for method in (gw.kmeans, gw.kmedoids, gw.som, gw.cast, gw.fuzzy_cmeans):
-            method(data, n_clusters=4)  # type: ignore[operator]
+            method(data, n_clusters=4)
         gw.impute(data)
     gw.cast(gw.distances(_table(_FEW)), n_clusters=4)
 

@@ -59,7 +59,7 @@ def _compiled(
     options: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
     dispatcher = numba.njit(nogil=True, forceinline=inline, fastmath=fastmath, **options)(function)
     if isinstance(dispatcher, Dispatcher):
-        dispatcher._cache = _KernelCache(function)
+        cast(Any, dispatcher)._cache = _KernelCache(function)
     return cast(Function, dispatcher)
 
 

@@ -1,6 +1,5 @@
 """Choose the exact algorithm that needs the least time and memory."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,13 +8,13 @@ from ...runtime.errors import GeneweftError, check_choice
 from ..measures import Points
 from ..metrics import DIFFERENCES
 from ..spaces import RowSpace, Space, as_points, require_square
-from .matrix_linkage import merge_by_rows, merge_in_place
+from .matrix_linkage import for_linkage, merge_by_rows, merge_in_place
 from .merges import Merges
 
 Linkage = Literal["average", "complete", "single", "centroid", "ward"]
 
 _MOST_FOR_PLAIN_MATRIX = 1_200  # a few milliseconds more, and a first run is spared seconds of compiling
-_MOST_FOR_WHOLE_MATRIX = 9_000  # 650 MB; by rows, each distance is computed twice
+_MOST_FOR_WHOLE_MATRIX = 9_000  # 650 MB; by rows, distances take longer
 # Rows of unit length that are closer than this, squared, differ only by rounding.
 _SAME_DIRECTION = 1e-26
 
@@ -36,7 +35,7 @@ def merge_space(space: Space, linkage: str) -> Merges:
     if space.n_items > _MOST_FOR_PLAIN_MATRIX and (embedded := as_points(space)):
         return _merge_points(space, *embedded, linkage).rising()
     if space.n_items > _MOST_FOR_WHOLE_MATRIX:
-        pairs, heights = merge_by_rows(partial(_linkage_row, space, linkage), space.n_items, linkage)
+        pairs, heights = merge_by_rows(space, linkage)
     else:
         pairs, heights = merge_in_place(linkage_matrix(space, linkage), linkage, np.ones(space.n_items))
     return Merges(pairs, np.sqrt(heights) if linkage == "ward" else heights).rising()
@@ -44,19 +43,7 @@ def merge_space(space: Space, linkage: str) -> Merges:
 
 def linkage_matrix(space: Space, linkage: str) -> np.ndarray:
     """What `merge_in_place` takes: the distances or, for Ward linkage, the squares of Euclidean ones."""
-    return _for_linkage(space.matrix(filled=True), space.metric, linkage)
-
-
-def _linkage_row(space: Space, linkage: str, item: int) -> np.ndarray:
-    return _for_linkage(space.filled_block(slice(item, item + 1), slice(None))[0], space.metric, linkage)
-
-
-def _for_linkage(matrix: np.ndarray, metric: str, linkage: str) -> np.ndarray:
-    if linkage == "ward" and metric in ("euclidean", "manhattan", "given"):
-        np.square(matrix, out=matrix)
-    elif linkage == "ward" and metric not in DIFFERENCES:
-        matrix *= 2
-    return matrix
+    return for_linkage(space.matrix(filled=True), space, linkage)
 
 
 def _merge_points(space: Space, points: np.ndarray, measure: Points, linkage: str) -> Merges:

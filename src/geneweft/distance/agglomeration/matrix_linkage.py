@@ -1,6 +1,5 @@
 """Nearest-neighbour chains on rows of distances, with the updates of Lance and Williams."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +8,15 @@ from ...runtime.compilation import bare_kernel, complete_kernel
 from ...runtime.memory import require_memory
 from ...runtime.messages import progress
 from ...runtime.parallel import stop_if_cancelled
+from ..metrics import DIFFERENCES
+from ..spaces import WITHOUT_A_MATRIX, Space
 from .merges import Merges, in_chain
 
 _RULES = ("single", "complete", "average", "ward")
 _SINGLE, _COMPLETE, _AVERAGE, _WARD = range(4)
 _DONE, _DEPTH = range(2)
 _MORE_ROWS = 256
+_LEAST_SHARE_OF_ROWS = 16  # one in so many is held at some time, even in well-clustered data
 _CELLS_PER_CALL = 50_000_000
 _RUN = 128
 
@@ -49,30 +51,62 @@ def merge_in_place(matrix: np.ndarray, linkage: str, sizes: np.ndarray) -> Merge
     return Merges(state.pairs, state.heights)
 
 
-def merge_by_rows(row_of: Callable[[int], np.ndarray], n: int, linkage: str) -> Merges:
-    """As `merge_in_place`, but an item's distances are asked for when a chain first reaches it.
+def merge_by_rows(space: Space, linkage: str) -> Merges:
+    """As `merge_in_place`, but an item's distances are computed when a chain first reaches it.
 
     Only the chain and the clusters of several items have a row, which is a small share of the matrix.
     """
+    n = space.n_items
     matrix, state, rule = np.empty((0, n)), _start(np.full(n, -1), np.ones(n)), _RULES.index(linkage)
-    free: list[int] = []
-    done = 0
+    owners = np.empty(0, np.int64)  # the cluster in each slot, or -1
+    waiting, done = np.arange(n), 0  # the items of `space`: all without a row yet, and a few more
+    is_reached = np.zeros(n, np.bool_)
+    _require_rows(n // _LEAST_SHARE_OF_ROWS, n)
     with progress("Merging", n) as advance:
-        while (item := _merge(matrix, state, rule, n - 1)) >= 0:
+        for turn in range(1, n + 1):
             stop_if_cancelled()
-            free += state.slots[state.pairs[done : state.cursor[_DONE], 1]].tolist()
+            item = _merge(matrix, state, rule, n - 1)
+            owners[state.slots[state.pairs[done : state.cursor[_DONE], 1]]] = -1
             done = state.cursor[_DONE]
-            if not free:
-                require_memory(
-                    8.0 * n * _MORE_ROWS, "This tree", "Keep fewer rows, or impute missing values."
-                )
-                free += range(len(matrix), len(matrix) + _MORE_ROWS)
-                matrix.resize((len(matrix) + _MORE_ROWS, n), refcheck=False)
-            slot = state.slots[item] = free.pop()
-            matrix[slot] = row_of(item)
-            matrix[slot, item] = np.inf
+            if owners.min(initial=0) >= 0:
+                _require_rows(_MORE_ROWS, n)
+                owners = np.append(owners, np.full(_MORE_ROWS, -1))
+                matrix.resize((len(owners), n), refcheck=False)
+            if turn % _MORE_ROWS == 0:
+                left = np.flatnonzero(~is_reached[waiting])
+                space, waiting = space.take(left), waiting[left]
+            slot, used, place = owners.argmin(), np.flatnonzero(owners >= 0), waiting.searchsorted(item)
+            distances = for_linkage(
+                space.filled_block(slice(place, place + 1), slice(None))[0], space, linkage
+            )
+            is_reached[item] = True
+            _fill_row(matrix[slot], distances, waiting, is_reached)
+            matrix[slot, owners[used]] = matrix[used, item]  # no merge has touched an unreached item's column
+            owners[slot], state.slots[item], state.current[item] = item, slot, done
             advance(1)
+        _merge(matrix, state, rule, n - 1)
     return Merges(state.pairs, state.heights)
+
+
+def for_linkage(distances: np.ndarray, space: Space, linkage: str) -> np.ndarray:
+    """The distances as they are merged: for Ward linkage, the squares of Euclidean ones. Works in place."""
+    if linkage == "ward" and space.metric in ("euclidean", "manhattan", "given"):
+        np.square(distances, out=distances)
+    elif linkage == "ward" and space.metric not in DIFFERENCES:
+        distances *= 2
+    return distances
+
+
+def _require_rows(n_rows: int, n: int) -> None:
+    require_memory(8.0 * n * n_rows, "This tree", WITHOUT_A_MATRIX)
+
+
+@bare_kernel
+def _fill_row(row: np.ndarray, distances: np.ndarray, items: np.ndarray, is_reached: np.ndarray) -> None:
+    for j in range(len(row)):
+        row[j] = np.inf
+    for place, item in enumerate(items):
+        row[item] = np.inf if is_reached[item] else distances[place]
 
 
 def _start(slots: np.ndarray, sizes: np.ndarray) -> _State:
