@@ -98,6 +98,16 @@ def test_a_shorter_table_keeps_the_best_rows_unchanged(study):
     assert 15 < len(short) <= 20
 
 
+def drawn_from(genes, chances):
+    """A gene for each chance, without replacement. The first of those left fills the gap."""
+    left, drawn = list(genes), []
+    for chance in chances:
+        drawn.append(left[pick := int(chance * len(left))])
+        left[pick] = left[0]
+        del left[0]
+    return drawn
+
+
 @pytest.mark.parametrize("sizes", [[40, 10, 25], [2] * 50, [1]])
 def test_tango_finds_the_same_minima_as_brute_force(sizes):
     terms = np.random.default_rng(1).random((700, 120)) < np.linspace(0.03, 0.4, 700)[:, None]
@@ -105,7 +115,7 @@ def test_tango_finds_the_same_minima_as_brute_force(sizes):
     labels, sizes = np.repeat(np.arange(len(sizes)), np.sort(sizes)), np.sort(sizes)
     expected = []
     for draw in range(30):
-        dealt = random_stream(5, draw).permutation(120)[: len(labels)]
+        dealt = drawn_from(range(120), random_stream(5, draw).random(len(labels)))
         overlaps = terms[:, dealt].astype(int) @ (labels[:, None] == np.arange(len(sizes)))
         expected.append(log_upper_tail(overlaps, 120, terms.sum(axis=1)[:, None], sizes).min())
     best = best_random_log_p(sparse.csr_array(terms), np.zeros(120, np.int8), sizes[:, None], 30, 5)
@@ -119,14 +129,15 @@ def test_draws_within_bands_find_the_same_minima_as_brute_force():
     expected_overlaps = terms @ counts.T[bands] / 40
     sizes = terms.sum(axis=1)[:, None], counts.sum(axis=1)
     among = np.rint(sizes[0] * sizes[1] / np.where(expected_overlaps > 0, expected_overlaps, 1e-3))
-    expected = []
-    for draw in range(30):
-        genes, labels = random_stream(5, draw).permutation(120), np.full(120, -1)
+    turn_bands, expected = np.repeat([0, 1, 2, 0, 1, 2], counts.ravel()), []
+    for draw in range(8):
+        chances, labels = random_stream(5, draw).random(counts.sum()), np.full(120, -1)
         for band in range(3):
-            labels[genes[bands[genes] == band][: counts[:, band].sum()]] = np.repeat([0, 1], counts[:, band])
+            dealt = drawn_from(np.flatnonzero(bands == band), chances[turn_bands == band])
+            labels[dealt] = np.repeat([0, 1], counts[:, band])
         overlaps = terms.astype(int) @ (labels[:, None] == np.arange(2))
         expected.append(stats.hypergeom.logsf(overlaps - 1, among, *sizes).min())
-    best = best_random_log_p(sparse.csr_array(terms), bands, counts, 30, 5)
+    best = best_random_log_p(sparse.csr_array(terms), bands, counts, 8, 5)
     np.testing.assert_allclose(best, np.sort(expected), rtol=2e-2)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..runtime.compilation import kernel
+from ..runtime.compilation import bare_kernel, kernel
 from ..runtime.parallel import run_tasks, stop_if_cancelled
 from ..runtime.seeds import random_stream
 from ..stats.hypergeometric import log_chance, log_tail
@@ -26,8 +26,9 @@ class _Design(NamedTuple):
     populations: np.ndarray  # by kind of cluster and term
     needed: np.ndarray  # likewise: the least overlap whose p-value may be under the cap
     log_cap: float
-    bands: np.ndarray
-    places: np.ndarray  # those that the clusters take, one after another, among genes sorted by band
+    genes: np.ndarray  # sorted by band
+    places: np.ndarray  # among these, that the clusters take one after another
+    choices: np.ndarray  # how many genes of its band are left for each place
     seed: int
 
 
@@ -49,15 +50,17 @@ def best_random_log_p(
     places = np.repeat(firsts.ravel() - (counts.cumsum() - counts.ravel()), counts.ravel()) + np.arange(
         sizes.sum()
     )
+    choices = np.repeat(band_sizes.cumsum(), band_sizes)[places] - places
+    dealing = (np.argsort(bands, kind="stable"), places, choices, seed)
     starts, terms = by_gene.indptr.astype(np.uint64), by_gene.indices.astype(np.uint32)
     best = np.full(n_draws, np.inf)
-    cap = 500 / (len(sizes) * len(term_sizes))
+    cap = 100 / (len(sizes) * len(term_sizes))
     while len(waiting := np.flatnonzero(best == np.inf)):
         needed = np.zeros(among.shape, dtype=np.int32)
         if cap < 1:
             _fill_needed(kinds_of_cluster.sum(axis=1), term_sizes, among, cap, needed)
         arrays = (starts, terms, term_sizes, sizes, kinds.ravel(), among, needed)
-        design = _Design(*arrays, float(np.log(cap)), bands, places, seed)
+        design = _Design(*arrays, float(np.log(cap)), *dealing)
         tasks = np.array_split(waiting, -(-len(waiting) // _DRAWS_PER_TASK))
         best[waiting] = np.concatenate(run_tasks(_draw, design, tasks, "Drawing random clusters"))
         cap *= 30
@@ -77,15 +80,21 @@ def _distinct_rows(membership: sparse.csr_array) -> sparse.csr_array:
 
 
 def _draw(design: _Design, draws: np.ndarray) -> list[float]:
-    bands, places, seed = design[-3:]
+    genes, places, choices, seed = design[-4:]
     best = []
     for draw in draws:
         stop_if_cancelled()
-        genes = random_stream(seed, draw).permutation(len(bands))
-        if bands.any():
-            genes = genes[np.argsort(bands[genes], kind="stable")]
-        best.append(_best_log_p(genes[places], *design[:-3]))
+        picks = places + (random_stream(seed, draw).random(len(places)) * choices).astype(np.int64)
+        _deal(genes.copy(), places, picks)
+        best.append(_best_log_p(picks, *design[:-4]))
     return best
+
+
+@bare_kernel
+def _deal(genes: np.ndarray, places: np.ndarray, picks: np.ndarray) -> None:
+    """Turn picked places into their genes: a shuffle of Fisher and Yates that stops when all are dealt."""
+    for turn, pick in enumerate(picks):
+        picks[turn], genes[pick] = genes[pick], genes[places[turn]]
 
 
 @kernel

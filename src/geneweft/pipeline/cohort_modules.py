@@ -15,6 +15,8 @@ from ..runtime.errors import GeneweftError
 from ..runtime.messages import muted
 from .answer import Answer
 
+_PATTERN_DRAWS = 199  # each deals out the whole genome, and only the terms at 0.05 are kept
+
 
 def modules_and_traits(
     study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int, min_size: int | None = None
@@ -37,7 +39,7 @@ def modules_and_traits(
 def _pattern_terms(study: Study, patterns: Partition, sets: GeneSets, seed: int) -> Section:
     from ..enrichment.overrepresentation import enrich
 
-    terms = enrich(patterns, sets, background=study.adjusted, seed=seed).significant
+    terms = enrich(patterns, sets, background=study.adjusted, n_draws=_PATTERN_DRAWS, seed=seed).significant
     table = terms.rename(columns={"cluster": "pattern", "cluster_size": "pattern_size"})
     return PlainSection(
         "pattern_enrichment", "Terms of the broad patterns", frames={"pattern_enrichment": table}
