@@ -253,6 +253,12 @@ def test_classes_are_picked_by_name_and_clusters_serve_on_both_sides(study):
     np.testing.assert_allclose(result.ranking[data.index], expected)
     assert result.table.set_index("term").loc["cluster 1", "es"] < -0.8
     assert gw.gsea(data, samples, sets, contrast=["1"], n_permutations=20).classes == ("1", "the rest")
+    named = gw.Partition(samples.labels, names={1: "basal", 2: "luminal", 3: "other"})
+    for contrast in ([2, 1], ["luminal", "1"]):
+        assert gw.gsea(data, named, sets, contrast=contrast, n_permutations=20).classes == (
+            "luminal",
+            "basal",
+        )
 
 
 def test_the_highest_probe_stands_for_its_gene(study):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import false_discovery_control
 
 import geneweft as gw
 from geneweft.model.symbols import with_symbols
@@ -140,6 +141,54 @@ def test_a_sample_that_was_set_aside_is_on_record(shared):
 
 
 @pytest.mark.filterwarnings("ignore::geneweft.GeneweftWarning")
+def test_the_folder_accounts_for_each_sample_and_gene(shared, command, tmp_path):
+    faults = shared / "data/faults"
+    command(
+        "differential", faults / "failed.csv.gz", "--samples", faults / "failed.sheet.csv", "-o", tmp_path
+    )
+    tested, dropped, checks = (
+        pd.read_csv(tmp_path / f"{stem}.tsv", sep="\t") for stem in ("differential", "not_tested", "qc")
+    )
+    given = pd.read_csv(faults / "failed.csv.gz", index_col=0)
+    assert sorted([*tested["id"], *dropped["id"]]) == sorted(given.index)
+    assert checks["id"].tolist() == given.columns.tolist()
+    assert (checks["verdict"] == "failed").sum() == 1
+    assert isinstance(gw.load(tmp_path), gw.Differential)
+
+
+def _slides(planted, ratios, *courses):
+    dyes = {"Cy3": ["a", "b"] * (len(ratios) // 2), "Cy5": ["b", "a"] * (len(ratios) // 2)}
+    data = planted({**dyes, "ratio": ratios})
+    values = data.values - data.values.mean(axis=1, keepdims=True).round(6)
+    values = values + np.random.default_rng(1).normal(0, 0.2 / len(ratios) ** 0.5, (len(values), 1))
+    for place, course in enumerate(courses):
+        values[40 * place : 40 * place + 40] += course
+    return gw.Expression(values, data.genes, data.samples, sample_info=data.sample_info, scale="log")
+
+
+def test_slides_that_repeat_one_ratio_are_tested_against_zero(planted):
+    slides = _slides(planted, ["mutant / wild type"] * 4, 2, -2)
+    result = gw.run(slides)
+    changes = result.section("differential").log2_fold_change["mutant vs wild type"]
+    np.testing.assert_allclose(changes, slides.values.mean(axis=1))
+    assert result.gene_clusters.names == {1: "down in mutant", 2: "up in mutant"}
+    assert result.gene_clusters.labels[:80].tolist() == [2] * 40 + [1] * 40
+    assert not len(gw.differential(_slides(planted, ["mutant / wild type"] * 4)).responding)
+
+
+def test_dyes_are_no_condition_once_their_swaps_are_undone(planted):
+    slides = _slides(planted, ["a / pool"] * 4 + ["b / pool"] * 4)
+    assert [column.name for column in gw.read_design(slides).with_role("condition")] == ["ratio"]
+
+
+def test_genes_that_only_move_together_give_no_gene_set(planted):
+    data = planted({"drug": ["ctrl"] * 4 + ["dex"] * 4}, np.array([1, -1, 1, -2, 2, -1, 1, 0]) / 2)
+    result = gw.differential(data, gene_sets={"together": data.genes[:40], "other": data.genes[100:140]})
+    assert result.gsea["p"].min() < 0.001
+    assert result.gsea["fdr"].isna().all()
+    assert "GSEA" not in " ".join(result.findings())
+
+
 def test_a_confounded_batch_is_among_the_findings(planted):
     sheet = {"drug": np.repeat(["DMSO", "dex"], 3), "batch": np.repeat(["b1", "b2"], 3)}
     assert "confounded with drug" in gw.differential(planted(sheet, np.repeat([0, 1], 3))).findings()[1]
@@ -148,7 +197,7 @@ def test_a_confounded_batch_is_among_the_findings(planted):
 def test_only_interactions_are_called_so_and_they_have_no_up_or_down(planted):
     data = planted({f"{name}:ch1": cells for name, cells in CROSSED.items()}, ONLY_BOTH)
     by_roles = gw.differential(data, condition=["genotype:ch1", "drug:ch1"]).findings()[0]
-    assert by_roles.count("the interaction") == 1
+    assert by_roles.endswith("; in 40 genes the effect of drug:ch1 depends on genotype:ch1.")
     by_formula = gw.differential(planted(CROSSED, ONLY_BOTH), design="~ genotype * drug").findings()[0]
     assert "genes change with the interaction genotype:drug" in by_formula
 
@@ -167,7 +216,7 @@ def test_each_contrast_gets_the_gsea_that_it_would_get_alone(planted):
         np.testing.assert_allclose(ours["nes"], alone["nes"], rtol=0.06)
         misses = np.abs(np.log2(ours["p"] / alone["p"].clip(lower=1e-10)))
         assert (misses < 0.2 + 4 * alone["p_error"]).all()
-        moved = ours["fdr"] <= 0.25
+        moved = false_discovery_control(ours["p"]) <= 0.25
         assert moved.any()
         assert ours["leading_edge"].equals(alone["leading_edge"].where(moved, ""))
 

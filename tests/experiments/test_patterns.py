@@ -86,6 +86,12 @@ def test_time_courses_are_named_and_overlaid_on_true_time(planted):
     )
 
 
+def test_a_course_that_comes_back_is_not_said_to_stay(planted):
+    hours = np.repeat([0, 4, 8, 12, 16, 20], 3)
+    data = planted({"hours": hours}, np.repeat([0, -1, -0.8, 0, 0, -1], 3))
+    assert gw.response_patterns(data).names == {1: "dips at 4 h and again at 20 h"}
+
+
 def test_two_factors_are_named_by_what_matters(planted):
     sheet = {"genotype": np.repeat(["WT", "KO"], 6), "LPS": np.tile(np.repeat(["no", "yes"], 3), 2)}
     courses = {"up with LPS": [0, 2, 0, 2], "down in KO": [2, 2, 0, 0], "up in KO LPS yes": [0, 0, 0, 2]}

@@ -17,9 +17,9 @@ def gaf_line(symbol, kind="protein", database="UniProtKB"):
 def test_identifiers_that_join_names_match_on_either():
     sets = as_gene_sets({"s": ["TP53", "ENSG00000168939", "P04637", "A", "B"]})
     matching = ["ENSG00000141510.18|TP53", "TP53|7157", "ENSG00000141510.18_TP53", "ENSG00000168939.12_4"]
-    matching += ["ENSG00000168939.12|SPRY3", "sp|P04637|P53_HUMAN", "P04637;K7PPA8"]
+    matching += ["ENSG00000168939.12|SPRY3", "sp|P04637|P53_HUMAN", "P04637;K7PPA8", "TP53_ENSG00000141510"]
     others = ["A|B", "ENSG00000168939.12_PAR_Y", "X|Y"]
-    assert sets.match(matching + others).annotated.tolist() == [True] * 7 + [False] * 3
+    assert sets.match(matching + others).annotated.tolist() == [True] * 8 + [False] * 3
 
 
 def test_stringtie_s_identifiers(shared):

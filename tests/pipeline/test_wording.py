@@ -84,6 +84,12 @@ def test_python_records_its_call():
     )
 
 
+def test_a_folder_for_each_sample_is_called_after_the_folder_that_holds_them(tmp_path):
+    files = tuple(tmp_path / "quants" / name / "quant.sf" for name in ("a", "b", "c"))
+    data = gw.Expression(NOISE.to_numpy(), NOISE.index, NOISE.columns, sources=files)
+    assert gw.cluster(data, n_clusters=2).title == "quants"
+
+
 def test_single_cells_are_sent_to_pseudobulk():
     counts = np.random.default_rng(0).poisson(0.1, (50, 400))
     sheet = pd.DataFrame({"donor_id": np.arange(400) % 4})

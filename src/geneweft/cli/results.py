@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..model.section import Section
+from ..model.section import HasResults, Section
 from ..pipeline.analysis import Analysis
 from ..pipeline.folder import require_writable
 from ..pipeline.records import check_formats
@@ -32,11 +32,12 @@ def saving_result(
         return True
 
     def save(result: Analysis | Section) -> None:
-        if isinstance(result, Analysis):
-            note("\n  ".join(["\nIn short:", *result.summary]) + "\n")
-        else:
-            for sentence in [finding for finding in result.findings() if finding not in said]:
+        summary = getattr(result, "summary", ()) if isinstance(result, HasResults) else ()
+        for sentence in result.findings() if isinstance(result, Section) else ():
+            if sentence not in said and sentence not in summary:
                 note(sentence)
+        if summary:
+            note("\n  ".join(["\nIn short:", *summary]) + "\n")
         if output is not None:
             result.save(output, **drawing)
             note(f"Open {output / REPORT} to explore the result.")

@@ -44,8 +44,9 @@ def run(
 ) -> None:
     """Run the whole analysis, with defaults chosen from the data and printed.
 
-    It normalises the data, finds gene modules and sample subtypes, tests their stability and, given
-    annotation or promoters, explains them. For example:
+    It normalises the data, reads the design and checks the samples. An experiment with replicates gets its
+    responding genes, in patterns; a cohort gets modules and subtypes, with their traits and survival; and
+    conditions without replicates get modules. Annotation and promoters explain them. For example:
     `geneweft run counts.csv --samples samples.csv --organism human -o out`.
 
     Parameters

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..model.charts import Chart, Layer, Panel
 from ..model.gene_matches import GeneMatch
+from ..model.gene_sets import readable_name
 from ..model.section import Section
 from ..runtime.errors import counted
 
@@ -80,7 +81,7 @@ class Enrichment(Section):
         if self.telling.empty:
             return (f"No {self.noun} holds more genes of any function or pathway than chance would give.",)
         best, n_enriched = self.best_terms(1).iloc[0], self.telling["cluster"].nunique()
-        strongest = f"{best['name']} ({best['overlap']:,} genes, p = {best['p']:.0e})"
+        strongest = f"{readable_name(best['name'])} ({best['overlap']:,} genes, p = {best['p']:.0e})"
         if self.n_clusters == 1:
             return (
                 f"The genes are enriched in {counted(len(self.telling), 'term')}, above all {strongest}.",
@@ -123,7 +124,7 @@ class Enrichment(Section):
         panel = Panel(
             (Layer("bars", bars),),
             x_label="−log10 p",
-            y_ticks=dict(enumerate(terms["name"].astype(str))),
+            y_ticks=dict(enumerate(map(readable_name, terms["name"]))),
             y_limits=(len(terms) - 0.4, -0.6),
         )
         caption = (

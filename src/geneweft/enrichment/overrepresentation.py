@@ -23,7 +23,6 @@ from .universe import Universe, as_clusters, universe_of
 
 # Of terms that fit about as well, "nucleosome" says more than "protein heterodimerization activity".
 _FUNCTION_DISCOUNT = 0.9
-_NOUNS = {"gene_modules": "module", "response_patterns": "pattern"}
 
 
 def enrich(
@@ -160,7 +159,7 @@ def enrich(
         note(sentence)
     match = replace(universe.match, membership=universe.match.membership[:0])  # the sets are not the result
     found = (table, n_tests, n_genes, match, (*sets.notes, *notes), parameters, len(numbers), sets.sources)
-    return Enrichment(*found, _NOUNS.get(partition.method, "cluster"), describes=partition.fingerprint)
+    return Enrichment(*found, partition.cluster_noun, describes=partition.fingerprint)
 
 
 def _tests(

@@ -10,6 +10,7 @@ import pandas as pd
 from ..model.classes import class_names, sample_classes
 from ..model.expression import Expression
 from ..model.missing import cell_texts
+from ..model.partition import Partition
 from ..model.sheets.column_types import numbers_in, typed_column
 from ..model.sheets.levels import is_control
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
@@ -46,7 +47,11 @@ def as_phenotype(expression: Expression, phenotype: Any, contrast: Sequence[Any]
         found = sorted(set(labels[known]))
     found.sort(key=is_control)
     wanted = [contrast] if isinstance(contrast, str) else contrast
-    chosen = [_class_named(label, found, name) for label in cell_texts([*wanted, *found])[: len(wanted)]]
+    wanted = cell_texts([*wanted, *found])[: len(wanted)].tolist()
+    if isinstance(phenotype, Partition):  # clusters that have names still go by their numbers
+        named = {str(number): text for number, text in phenotype.names.items()}
+        wanted = [label if label in found else named.get(label, label) for label in wanted]
+    chosen = [_class_named(label, found, name) for label in wanted]
     if len(found) < 2:
         raise GeneweftError(f"All samples have the same value of {name}, so there is nothing to compare.")
     if len(set(chosen or found)) != len(chosen or found) or len(chosen or found) > 2:

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from ..model.charts import Chart, Layer, Panel
 from ..model.gene_matches import GeneMatch
+from ..model.gene_sets import readable_name
 from ..model.section import Section, with_ids
 from ..runtime.errors import GeneweftError, counted
 from .running_sums import running_sum, step_weights
@@ -103,7 +104,8 @@ class Gsea(Section):
         if found.empty:
             return (f"None of {tested} leans to either end of the ranking, at an FDR of {LEVEL}.",)
         sides = [
-            f"{len(rows):,} {'is' if len(rows) == 1 else 'are'} {end}, led by {rows['name'].iloc[0]}"
+            f"{len(rows):,} {'is' if len(rows) == 1 else 'are'} {end}, "
+            f"led by {readable_name(rows['name'].iloc[0])}"
             for end, rows in zip(
                 ends_of(self.classes), (found[found["es"] > 0], found[found["es"] < 0]), strict=True
             )
@@ -139,7 +141,7 @@ class Gsea(Section):
         panel = Panel(
             (Layer("bars", bars),),
             x_label="Normalised enrichment score",
-            y_ticks=dict(enumerate(best["name"].astype(str))),
+            y_ticks=dict(enumerate(map(readable_name, best["name"]))),
             y_limits=(len(best) - 0.4, -0.6),
         )
         colours = {top: _UP, bottom: _DOWN, "not significant": _GREY}
@@ -160,7 +162,9 @@ class Gsea(Section):
         layers = (Layer("lines", line), Layer("points", genes))
         panel = Panel(layers, x_label="Rank", y_label="Running sum", y_guides=(0,))
         caption = f"NES {row['nes']:.2f}, FDR {row['fdr']:.2g}. The sum rises at each of the set's genes."
-        return Chart(stem, str(row["name"]), (panel,), caption, {end: _DOWN if row["es"] < 0 else _UP})
+        return Chart(
+            stem, readable_name(row["name"]), (panel,), caption, {end: _DOWN if row["es"] < 0 else _UP}
+        )
 
     def __repr__(self) -> str:
         best = self.table.head(10)[["name", "size", "es", "nes", "p", "fdr"]]

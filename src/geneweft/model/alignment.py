@@ -84,7 +84,7 @@ def align_genes(stored: pd.DataFrame | pd.Index, data: Expression, *, fewest: in
             f"The new data share {counted(n_found, 'gene')} with the {len(stored):,} stored, but {fewest:,} "
             f"or more are needed. Those look like {some_of(stored.index[:3])}, and the new ones like "
             f"{some_of(data.genes[:3])}. Name both in the same way, or give both a column of symbols or "
-            "Entrez ids (`platform`)."
+            "Entrez ids (`gene_info` or `platform`)."
         )
     summary = f"Found {n_found:,} of {counted(len(stored), 'gene')} in the new data{through}."
     if n_several := int((pairs["gene"].value_counts() > 1).sum()):

@@ -94,10 +94,11 @@ class TimeSeries:
 
 def joint_codes(columns: Sequence[Column], n_samples: int) -> np.ndarray:
     """A code from 0 for each combination of levels, in their order; -1 where any is missing."""
-    codes = np.column_stack([np.zeros(n_samples, dtype=np.int64), *(column.codes for column in columns)])
-    known = (codes >= 0).all(axis=1)
-    joint = np.full(n_samples, -1)
-    joint[known] = np.unique(codes[known], axis=0, return_inverse=True)[1].ravel()
+    joint = np.zeros(n_samples, dtype=np.int64)
+    for column in columns:
+        known = (joint >= 0) & (column.codes >= 0)
+        joint[known] = np.unique((joint * n_samples + column.codes)[known], return_inverse=True)[1]
+        joint[~known] = -1
     return joint
 
 
@@ -135,6 +136,13 @@ class Design:
     def survival(self) -> Column | None:
         """The main censored time, which comes first among them."""
         return next((column for column in self.with_role("trait") if column.type == "censored_time"), None)
+
+    @property
+    def ratio(self) -> Column | None:
+        """The condition of two-colour slides that all repeat one comparison, such as "mutant / wild type"."""
+        factors = self.with_role("condition", "time")
+        is_one = len(factors) == 1 and len(factors[0].levels) == 1 and " / " in factors[0].levels[0]
+        return factors[0] if is_one else None
 
     @property
     def groups(self) -> np.ndarray:

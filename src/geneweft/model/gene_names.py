@@ -11,8 +11,9 @@ import pandas as pd
 UNKNOWN, AMBIGUOUS = -1, -2
 
 _VERSIONED = re.compile(r"(ENS[A-Z]*\d+|[NX][MRP]_\d+|AT[1-5CM]G\d+)\.\d+(?:_\d+)?|(\d+)\.0", re.IGNORECASE)
-# Several names of one row: ENSG…|TP53, TP53|7157, sp|P04637|P53_HUMAN, P04637;K7PPA8 and ENSG…_TP53.
-_BETWEEN_NAMES = re.compile(r"^(ENS[A-Z]*\d+(?:\.\d+)?)[_: ](?=[A-Z])|;")
+# Several names of one row: ENSG…|TP53, TP53|7157, sp|P04637|P53_HUMAN, P04637;K7PPA8, ENSG…_TP53
+# and TP53_ENSG….
+_BETWEEN_NAMES = re.compile(r"^(ENS[A-Z]*\d+(?:\.\d+)?)[_: ](?=[A-Z])|[_: ](?=ENS[A-Z]*\d{6})|;")
 _ENTREZ_HEADING = re.compile(r"entrez|ncbi|^gene id$", re.IGNORECASE)
 
 

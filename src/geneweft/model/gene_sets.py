@@ -1,5 +1,6 @@
 """Named sets of genes, such as GO terms and pathways."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -18,6 +19,12 @@ from .partition import Partition, as_partition
 
 # GeneSets, a mapping from each set's name to its genes, or clusters: see `as_gene_sets`.
 Sets = Any
+
+_MSIGDB_NAME = re.compile(r"(HALLMARK|KEGG|REACTOME|BIOCARTA|PID|WP|GO|GOBP|GOCC|GOMF|HP)_([A-Z\d][A-Z\d_]*)")
+_SHORT_WORD = re.compile(
+    "A[NST]|AND|BY|FOR|FROM|IN|INTO|O[FNR]|THE|TO|UP|VIA|WITH|NON|ACID|BASE|BETA|BILE|BODY|BONE|CELL|DRUG|FAT"
+    "|GAP|GENE|HEAT|HEME|HOST|ION|IRON|LATE|LONG|LOW|HIGH|PORE|ROLE|SALT|SITE|STEM|TUBE|TYPE|ZINC"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,6 +99,26 @@ class GeneSets:
         n_genes = len(np.unique(self.membership.indices))
         heading = f"GeneSets: {counted(len(self), 'set')} of {counted(n_genes, 'gene')}"
         return "\n  ".join([heading, f"terms: {some_of(self.terms)}", *self.notes])
+
+
+def readable_name(name: object) -> str:
+    """A set's name as a sentence or a figure should show it. Tables keep the name as it came.
+
+    Examples
+    --------
+    >>> readable_name("HALLMARK_TNFA_SIGNALING_VIA_NFKB"), readable_name("KEGG_CELL_CYCLE")
+    ('TNFA signaling via NFKB', 'Cell cycle (KEGG)')
+    """
+    if not (found := _MSIGDB_NAME.fullmatch(str(name))):
+        return str(name)
+    words = [word if _is_abbreviation(word) else word.lower() for word in found[2].split("_")]
+    text = " ".join(words)
+    return text[0].upper() + text[1:] + (f" ({found[1]})" if found[1] != "HALLMARK" else "")
+
+
+def _is_abbreviation(word: str) -> bool:
+    is_short = len(word) <= 4 and not _SHORT_WORD.fullmatch(word)
+    return is_short or not word.isalpha() or not re.search("[AEIOUY]", word)
 
 
 def membership_matrix(terms: Any, genes: Any, shape: tuple[int, int]) -> sparse.csr_array:

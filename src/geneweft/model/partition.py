@@ -17,6 +17,7 @@ from .section import Section, with_ids
 # A Partition, or a Series or mapping of labels by identifier: see `as_partition`.
 Clusters = Any
 
+_NOUNS = {"gene_modules": "module", "response_patterns": "pattern"}
 _METHODS = {
     "hierarchical": ("cutting the tree", ""),
     "adaptive": ("the dynamic hybrid cut of the tree", "Langfelder et al. 2008, Bioinformatics 24:719"),
@@ -73,6 +74,11 @@ class Partition(Section):
     @property
     def kind(self) -> str:  # type: ignore[override]
         return f"{self.axis[:-1]}_clusters"
+
+    @property
+    def cluster_noun(self) -> str:
+        """What one of the clusters is called, as in "module"."""
+        return _NOUNS.get(self.method, "cluster")
 
     @property
     def ids(self) -> pd.Index:

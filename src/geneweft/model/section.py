@@ -83,6 +83,9 @@ class Section:
 
         return save_section(self, folder, **drawing)
 
+    def __repr__(self) -> str:
+        return "\n  ".join([self.heading or type(self).__name__, *self.findings()])
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlainSection(Section):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..runtime.files import PathLike
 from ..view.colours import Palette
@@ -13,6 +13,9 @@ from .folder import RECORD, output_folder
 from .provenance import invocation, without_folders
 from .records import FigureFormat, check_formats, outdated_by, sections_in, study_mark
 from .result_files import CORE_FILES, REPORT, write_analysis
+
+if TYPE_CHECKING:
+    from ..plot.canvas import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -86,6 +89,10 @@ class Analysis(Findings):
             )
             draft.record_inputs([*self.sources, *invocation.get().inputs])
         return folder
+
+    def figures(self) -> "dict[str, Figure]":
+        """The figures of its results by their stems. `gw.plot` draws the heat map and the overview."""
+        return {stem: figure for result in self.results for stem, figure in result.figures().items()}
 
     def __repr__(self) -> str:
         return "\n  ".join([f"Analysis of {self.title}", *self.summary])

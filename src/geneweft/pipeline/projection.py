@@ -13,16 +13,18 @@ from ..discovery.coexpression.trait_tests import columns_to_test
 from ..discovery.coexpression.traits import ModuleTraits, tested_traits
 from ..discovery.samples.intake import study_of
 from ..discovery.subtyping.assignment import assign_subtypes
+from ..discovery.subtyping.associations import associate, related_columns
 from ..discovery.subtyping.outcome import survival_of
 from ..discovery.subtyping.result import Subtypes
 from ..model.charts import Chart
 from ..model.design import Design
 from ..model.expression import Data, Expression, as_expression
+from ..model.identifiers import id_order
 from ..model.partition import Partition
-from ..model.section import HasResults, Section
+from ..model.section import HasResults, PlainSection, Section
 from ..model.study import Study
 from ..preprocessing.automatic import prepare
-from ..runtime.errors import GeneweftError, counted, warn
+from ..runtime.errors import GeneweftError, counted, some_of, warn
 from ..runtime.files import PathLike
 from ..runtime.messages import muted
 from ..runtime.signatures import options_of
@@ -45,7 +47,7 @@ class Projection(Section, HasResults):
     subtypes
         The subtype of each new sample.
     further
-        The modules' hazard ratios, and the checks of the new samples and their batches.
+        What the subtypes go with, the modules' hazard ratios, and the checks of the samples and batches.
     """
 
     kind: ClassVar[str] = "projection"
@@ -68,9 +70,14 @@ class Projection(Section, HasResults):
     def tables(self) -> dict[str, pd.DataFrame]:
         return {stem: table for part in self.results for stem, table in part.tables().items()}
 
-    def findings(self) -> tuple[str, ...]:
+    @property
+    def summary(self) -> tuple[str, ...]:
+        """The main findings of each part."""
         found = [part.findings()[: 4 if part is self.traits else 1] for part in self.results]
-        return tuple(dict.fromkeys([*(sentence for own in found for sentence in own), *self.notes]))
+        return tuple(dict.fromkeys(sentence for own in found for sentence in own))
+
+    def findings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.summary, *self.notes]))
 
     def highlights(self) -> Mapping[int, str]:
         return next((part.highlights() for part in (self.traits, self.preservation) if part), {})
@@ -85,9 +92,6 @@ class Projection(Section, HasResults):
 
     def charts(self) -> list[Chart]:
         return [chart for part in self.results if part is not self.eigengenes for chart in part.charts()]
-
-    def __repr__(self) -> str:
-        return "\n  ".join(["Projection", *self.findings()])
 
 
 def project(
@@ -143,10 +147,25 @@ def project(
     scores = None if found.eigengenes is None else found.eigengenes.values
     survival = survival_of(study.design, found.subtypes, scores)
     hazards = survival.with_modules(modules)[1:] if survival and modules else ()
+    ties = _associations(found.subtypes, study.design, seed)
     before = next((part for part in getattr(result, "results", ()) if isinstance(part, ModuleTraits)), None)
     if before and found.traits:
         found = replace(found, traits=found.traits.beside(before, found.preservation))
-    return replace(found, survival=survival, further=(*hazards, *study.checks), notes=tuple(notes))
+    return replace(found, survival=survival, further=(*ties, *hazards, *study.checks), notes=tuple(notes))
+
+
+def _associations(subtypes: Partition | None, design: Design, seed: int) -> list[Section]:
+    """What the assigned subtypes go with in the new sheet."""
+    if subtypes is None or subtypes.n_clusters < 2 or len(design.samples) < FEWEST_SAMPLES:
+        return []
+    order = id_order(design.samples)
+    table = associate(subtypes.labels.to_numpy()[order], design.take(order).columns, seed)
+    related = some_of(related_columns(table), 4) or "no column of the sheet"
+    finding = f"In the new samples, the subtypes go with {related}."
+    section = PlainSection(
+        "associations", axis="samples", frames={"associations": table}, sentences=(finding,)
+    )
+    return [section] if len(table) else []
 
 
 def _stored(result: Any) -> tuple[Expression | None, Partition | None, Subtypes | None]:

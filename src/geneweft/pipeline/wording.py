@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import commonpath
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,10 +29,11 @@ def title(data: Expression) -> str:
     if not data.sources:
         return "expression data"
     first = data.sources[0]
-    is_one_of_many = sum(source.suffix == first.suffix for source in data.sources) > 2
-    if is_one_of_many:
-        return first.resolve().parent.name
+    alike = [source.resolve() for source in data.sources if source.suffix == first.suffix]
     # The home folder would give the user's name away.
+    if len(alike) > 2:
+        folder = Path(commonpath([source.parent for source in alike]))
+        return first.name if folder == Path.home() or not folder.name else folder.name
     names = [first.name, *[first.parent.name] * (first.parent.resolve() != Path.home())]
     return next((name for name in names if not _VAGUE_NAME.fullmatch(name.partition(".")[0])), first.name)
 

@@ -12,7 +12,14 @@ from ..model.sample_groups import PerSample, sample_column
 from ..model.sheets.courses import FEWEST_TIMES, courses_in_names
 from ..runtime.errors import GeneweftError, check_choice, warn
 from ..runtime.messages import note
-from .design.conditions import fill_blank_controls, find_conditions, find_subjects, find_time
+from .design.conditions import (
+    fill_blank_controls,
+    find_conditions,
+    find_repeated_ratio,
+    find_subjects,
+    find_time,
+    set_dyes_aside,
+)
 from .design.declared import declare, pair_survival
 from .design.evidence import Evidence
 from .design.kinds import is_cohort, is_experiment, traits_of
@@ -88,6 +95,7 @@ def read_design(
     declared = sheet.with_role("condition", "time")
 
     mark_handling(sheet)
+    set_dyes_aside(sheet)
     if not given["time"]:
         find_time(sheet)
     if not given["condition"]:
@@ -95,6 +103,9 @@ def read_design(
     if not given["block"]:
         find_subjects(sheet)
     courses = _courses(sheet, expression.samples) if sheet.with_role("time") or not given["time"] else []
+    is_open = kind in (None, "experiment") and not (given["condition"] or courses)
+    if one_ratio := is_open and find_repeated_ratio(sheet):
+        kind = "experiment"
     if kind is None:
         may_have_replicates = "none" not in map(str.lower, given["condition"])
         if may_have_replicates and declared:
@@ -108,7 +119,7 @@ def read_design(
                 if is_cohort(sheet, expression.samples, bool(courses)) and not is_course
                 else "series"
             )
-    if kind == "experiment" and sheet.groups.max() < 1:
+    if kind == "experiment" and sheet.groups.max() < 1 and not one_ratio:
         raise GeneweftError(
             "An experiment needs conditions, and neither the sample sheet nor the samples' names give any. "
             "Name their column with `condition`."
@@ -119,8 +130,8 @@ def read_design(
             find_subjects(sheet)
     if kind != "series" and not sheet.with_role("time"):
         courses = []
-    confounded = [] if given["batch"] else find_batches(sheet, evidence)
-    if kind == "experiment" and not (given["block"] or declared):
+    confounded = [] if given["batch"] or one_ratio else find_batches(sheet, evidence)
+    if kind == "experiment" and not (given["block"] or declared or one_ratio):
         find_further_blocks(sheet, evidence)
 
     design = Design(expression.samples, _columns(sheet, from_names), kind, courses=tuple(courses))

@@ -124,7 +124,9 @@ def find_motifs(
         names = match_motifs(motifs, known).drop(columns="motif")
         table = pd.concat([table.drop(columns="genes"), names, table["genes"]], axis=1)
         motifs = [replace(motif, name=name) for motif, name in zip(motifs, names["best_match"], strict=True)]
-    return ClusterMotifs(table, tuple(motifs), n_clusters, describes=partition.fingerprint)
+    return ClusterMotifs(
+        table, tuple(motifs), n_clusters, noun=partition.cluster_noun, describes=partition.fingerprint
+    )
 
 
 def enrich_motifs(

@@ -28,6 +28,8 @@ class ClusterMotifs(Section):
         The number of clusters that were searched; 0 if that is not on record.
     known, sites
         From the command: the known motifs that are enriched, and where all these motifs lie.
+    noun
+        What the clusters are called, as in "module".
     stem
         That of its files.
     """
@@ -41,6 +43,7 @@ class ClusterMotifs(Section):
     known: "ClusterMotifs | None" = None
     sites: pd.DataFrame | None = None
     stem: str = "cluster_motifs"
+    noun: str = "cluster"
 
     @property
     def matrices(self) -> dict[str, np.ndarray]:
@@ -50,10 +53,10 @@ class ClusterMotifs(Section):
     @property
     def summary(self) -> str:
         found = self.table["cluster"].nunique()
-        searched = counted(self.n_clusters, "cluster") if self.n_clusters else "clusters"
+        searched = counted(self.n_clusters, self.noun) if self.n_clusters else f"{self.noun}s"
         if not found:
             return f"No motif is enriched in the promoters of the {searched} searched."
-        share = f"{found:,} of {searched}" if self.n_clusters else counted(found, "cluster")
+        share = f"{found:,} of {searched}" if self.n_clusters else counted(found, self.noun)
         best = self.table.loc[self.table["p"].idxmin()]
         name = best.get("best_match", best.get("name"))
         if not name and best.get("also_like"):
@@ -61,9 +64,8 @@ class ClusterMotifs(Section):
         pattern = best.get("pattern", best["consensus"])
         return (
             f"Promoter motifs were found in {share}. The best is "
-            f"{best['consensus']}{f' ({name})' if name else ''}: {best['with_motif']:,} of the "
-            f"{best['size']:,} promoters of cluster {best.get('cluster_name', best['cluster'])} hold "
-            f"{'it' if pattern == best['consensus'] else pattern}."
+            f"{pattern}{f' ({name})' if name else ''}: {best['with_motif']:,} of the {best['size']:,} "
+            f"promoters of {self.noun} {best.get('cluster_name', best['cluster'])} hold it."
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.charts import Chart, Layer, Panel
+from ...model.gene_sets import readable_name
 
 if TYPE_CHECKING:
     from .gene_table import Differential
@@ -38,12 +39,13 @@ def gene_charts(result: "Differential") -> list[Chart]:
     if len(signed) > len(shown):
         caption += f" These are the {len(shown)} of {len(signed)} contrasts that call the most."
     leads = shown == result.tests[:1] and len(result.responding) > 0
-    return [
+    charts = [
         Chart(
             "volcano", "Size and certainty of each change", tuple(volcanoes), caption, _GROUPS, leads=leads
         ),
         Chart("ma", "Change against expression", tuple(mas), caption, _GROUPS, in_folder=len(mas) == 1),
     ]
+    return charts[:1] if result.of_ratios else charts  # ratios do not say how well a gene is expressed
 
 
 def _genes(result: "Differential", test: str) -> pd.DataFrame:
@@ -99,7 +101,10 @@ def set_charts(gsea: pd.DataFrame) -> list[Chart]:
             "fdr": cells["fdr"].to_numpy(),
         }
     )
-    rows: dict[str, Any] = {"y_ticks": dict(enumerate(best["name"])), "y_limits": (len(best) - 0.5, -0.5)}
+    rows: dict[str, Any] = {
+        "y_ticks": dict(enumerate(map(readable_name, best["name"]))),
+        "y_limits": (len(best) - 0.5, -0.5),
+    }
     caption = "The best sets of each contrast, by their normalised enrichment score (NES)."
     if len(tests) == 1:
         bars = marks[["y", "fdr"]].assign(x=marks["value"], group=np.where(marks["value"] > 0, "up", "down"))

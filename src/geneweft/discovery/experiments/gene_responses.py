@@ -10,19 +10,16 @@ import pandas as pd
 from ...model.design import Column, Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
-from ...model.section import Section
 from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import muted, note
 from ...stats.corrections import benjamini_hochberg
-from ..samples.batches import Batches
-from ..samples.checks import SampleChecks
-from ..samples.intake import study_of
+from ..samples.intake import sound_study
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
 from .gene_table import Differential
 from .gene_tests import run_plan
-from .plans import Plan, plan_of
+from .plans import Plan, plan_of, plan_of_ratios
 
 MAX_FDR = 0.05
 
@@ -77,18 +74,18 @@ def differential(
     >>> gw.differential(logs, max_fdr=0.001).responding.tolist()
     [0, 1, 2]
     """
-    study = study_of(data, **options)
+    study = data if isinstance(data, Study) else sound_study(data, **options)
     result = tested(study, plan_for(study.design, design, contrast, covariate), max_fdr, gene_sets, seed)
     if study is data:
         return result
-    checks, *batches = study.checks
-    assert isinstance(checks, SampleChecks)
-    doubtful: list[Section] = [checks] if checks.failed or checks.unusual else []
-    doubtful += [one for one in batches if isinstance(one, Batches) and one.is_troubling]
+    (checks,), notes = study.checks, study.design.notes
+    doubts = checks.findings()[:1] if len(study.unusual) or len(study.logs.dropped_samples) else ()
     return replace(
         result,
-        preparation=(*study.logs.notes, *study.design.notes, checks.methods_text()),
-        on_samples=tuple(one.findings()[0] for one in doubtful),
+        preparation=(*study.logs.notes, *notes, checks.methods_text()),
+        on_samples=(*doubts, *(sentence for sentence in notes if "confounded" in sentence)),
+        checks=checks,
+        dropped=study.logs.dropped,
     )
 
 
@@ -113,6 +110,8 @@ def plan_for(
     others = [*(c for c in design.with_role("block", "batch") if c.name not in named), *extra]
     if not factors and design.courses:
         factors = _from_courses(design)
+    if asked is None and design.ratio is not None:
+        return plan_of_ratios(design.ratio, extra)
     if asked is not None:
         column = asked[0]
         if column.name not in [factor.name for factor in factors]:
@@ -157,13 +156,17 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
         pd.DataFrame(np.column_stack(part), logs.genes, list(outcomes))
         for part in zip(*outcomes.values(), strict=True)
     )
-    fdr = p.apply(benjamini_hochberg, raw=True)
+    fdr = pd.DataFrame(np.apply_along_axis(benjamini_hochberg, 0, p.to_numpy()), p.index, p.columns)
     genes = pd.DataFrame({"mean": means}, logs.genes)
     if (symbols := logs.symbols) is not None:
         genes.insert(0, "symbol", symbols.to_numpy())
     gsea = _gsea(statistics.loc[:, changes.notna().any()], study.logs, sets, seed)
+    if len(gsea):
+        # Genes that merely move together pass GSEA's test too, so a set counts only beside called genes.
+        gsea["fdr"] = gsea["fdr"].where(gsea["test"].map(fdr.min()) <= max_fdr)
     numbers, from_counts = (changes, statistics, p, fdr), study.depths is not None
-    return Differential(*numbers, genes, max_fdr, plan.subject, model, from_counts, gsea, plan.interactions)
+    result = Differential(*numbers, genes, max_fdr, plan.subject, model, from_counts, gsea, plan.interactions)
+    return replace(result, of_ratios=not plan.models[0].has_trend)
 
 
 def _gsea(t: pd.DataFrame, logs: Expression, sets: GeneSets | None, seed: int) -> pd.DataFrame:

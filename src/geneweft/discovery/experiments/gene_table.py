@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
@@ -37,10 +38,15 @@ class Differential(Section):
         Whether voom weighed the values; if not, the prior variance follows a trend.
     gsea
         For each `test` with fold changes, the `es`, `nes`, `p`, `fdr` and `leading_edge` of each gene set.
+        There is no `fdr` where the test calls no gene.
     interactions
         The tests that are interactions.
     preparation, on_samples
         What was done to the data first, and which samples or batches are in doubt; empty for a study.
+    checks, dropped
+        The verdict on each sample, and the genes that were set aside; None for a study.
+    of_ratios
+        Whether log ratios were tested against 0, with one prior variance for all.
     beside_patterns
         Whether the responding genes were counted with their patterns, so that the findings need not.
     """
@@ -61,6 +67,9 @@ class Differential(Section):
     interactions: tuple[str, ...] = ()
     preparation: tuple[str, ...] = ()
     on_samples: tuple[str, ...] = ()
+    checks: Section | None = None
+    dropped: pd.DataFrame | None = None
+    of_ratios: bool = False
     beside_patterns: bool = False
 
     @property
@@ -107,7 +116,9 @@ class Differential(Section):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"differential_summary": self.summary, "differential": self.table}
-        return tables | ({"contrast_gsea": self.gsea} if len(self.gsea) else {})
+        further = {"contrast_gsea": self.gsea, "not_tested": self.dropped}
+        tables |= {stem: table for stem, table in further.items() if table is not None and len(table)}
+        return tables | (self.checks.tables() if self.checks else {})
 
     def names_of(self, rows: np.ndarray) -> list[str]:
         """What to call the genes at some positions: their symbols, or else their identifiers."""
@@ -129,7 +140,7 @@ class Differential(Section):
         if len(self.tests) > 1:
             counts = [f"{row.called:,} for {row.test}" for row in self.summary.itertuples()]
             sentences.append(f"Genes called: {some_of(counts, _MOST_LISTED)}.")
-        if len(self.gsea):
+        if len(self.gsea) and self.gsea["fdr"].notna().any():
             n_sets = self.gsea.loc[self.gsea["fdr"] <= 0.05, "term"].nunique()
             doubt = " That count is generous, as its test takes genes to be independent." * bool(n_sets)
             sentences.append(f"GSEA calls {counted(n_sets, 'gene set')} in a contrast (FDR 0.05).{doubt}")
@@ -146,7 +157,7 @@ class Differential(Section):
             closest = f"{nearest} comes closest, at an FDR of {fdr:.2g}."
             return opening * (not self.beside_patterns) + closest + self._on_contrasts(rate)
         if words := self._by_factor(test):
-            return f"In separate tests, {listed(words)} {rate}."
+            return f"Tested factor by factor {rate}, {words}."
         if self.beside_patterns:
             sides = {" (up)": best[rising], " (down)": best[~rising]} if is_directed else {"": best}
             leaders = [", ".join(self.names_of(rows[:3])) + way for way, rows in sides.items() if len(rows)]
@@ -158,16 +169,20 @@ class Differential(Section):
         subject = f"the interaction {test}" if test in self.interactions else self.subject
         return f"{counted(called, 'gene changes', 'genes change')} with {subject} {rate}{self._led_by(best)}."
 
-    def _by_factor(self, test: str) -> list[str]:
+    def _by_factor(self, test: str) -> str:
         """With several factors: how many genes change with each, and with their interactions."""
         counts, lead = dict(zip(self.tests, self.summary["called"], strict=True)), f"{test} with "
         parts = [(n, name.removeprefix(lead)) for name, n in counts.items() if name.startswith(lead)]
         if not parts:
-            return []
-        parts += [(n, f"the interaction {name}") for name, n in counts.items() if name in self.interactions]
-        (n_first, first), *others = parts
+            return ""
+        (n_first, first), *others = sorted(parts, reverse=True)
         opening = f"{counted(n_first, 'gene changes', 'genes change')} with {first}"
-        return [opening, *(f"{n:,} with {name}" for n, name in others)]
+        clauses = [listed([opening, *(f"{n:,} with {name}" for n, name in others)])]
+        for (_, one), (_, other) in combinations(parts, 2):
+            if (n_genes := counts.get(f"{one}:{other}")) is not None:
+                genes = counted(n_genes, "gene") if n_genes else "no gene"
+                clauses.append(f"in {genes} the effect of {other} depends on {one}")
+        return "; ".join(clauses)
 
     def _on_contrasts(self, rate: str) -> str:
         """A single contrast can find what an F test of many groups misses."""
@@ -184,7 +199,7 @@ class Differential(Section):
         weighing = (
             "Counts were weighted by voom (Law et al. 2014), and variances were moderated"
             if self.from_counts
-            else "Variances were moderated, along their trend with the mean,"
+            else "Variances were moderated" + ", along their trend with the mean," * (not self.of_ratios)
         )
         sentences = [
             *self.preparation,
@@ -213,7 +228,7 @@ class Differential(Section):
 
     @cached_property
     def _charts(self) -> list[Chart]:
-        return [*gene_charts(self), *set_charts(self.gsea)]
+        return [*gene_charts(self), *set_charts(self.gsea), *(self.checks.charts() if self.checks else ())]
 
     def __repr__(self) -> str:
         shown = self.summary.astype("string").fillna("").to_string(index=False, max_rows=20)

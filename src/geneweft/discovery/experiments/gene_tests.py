@@ -73,9 +73,8 @@ def _test(
         matrix, weights = matrix.T, None if weights is None else group_moments(weights, model.pools).means
     contrasts, places = np.unique(np.concatenate(list(model.tests.values())), axis=0, return_inverse=True)
     fit = fit_model(values, matrix, contrasts, weights)
-    noise = moderate(
-        fit.variances, np.minimum(fit.freedom, model.most_freedom), fit.means if weights is None else None
-    )
+    trend = fit.means if weights is None and model.has_trend else None
+    noise = moderate(fit.variances, np.minimum(fit.freedom, model.most_freedom), trend)
 
     def test(which: np.ndarray) -> Outcome:
         if len(which) > 1:

@@ -8,6 +8,7 @@ import pandas as pd
 from ...model.charts import Chart, Layer, Panel
 from ...runtime.errors import counted
 from .layout import Layout
+from .pattern_names import everywhere
 
 _MOST_TICKS = 12
 _QUARTILES = {"median": 0.5, "q25": 0.25, "q75": 0.75}
@@ -42,6 +43,8 @@ def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str
         places = codes + (
             np.array([keys.index(setting) for setting in settings]) - (len(keys) - 1) / 2
         ) * 0.5 / len(keys)
+    # The lines show that much, and a title has little room.
+    shared = "" if layout.course is None else everywhere(layout)
     panels = []
     for cluster, course in courses.groupby("cluster"):
         marks = pd.DataFrame({"x": places, "y": course["median"].to_numpy()})
@@ -55,7 +58,7 @@ def pattern_chart(courses: pd.DataFrame, layout: Layout, names: Mapping[int, str
         panels.append(
             Panel(
                 layers,
-                f"{cluster} ({counted(sizes[cluster], 'gene')}): {names[cluster]}",
+                f"{cluster} ({counted(sizes[cluster], 'gene')}): {names[cluster].replace(shared, '')}",
                 f"{factor.name} ({factor.unit})" if factor.unit not in factor.name else factor.name,
                 "relative log2 level",
                 x_ticks=ticks if layout.course is None or len(ticks) <= _MOST_TICKS else None,

@@ -49,7 +49,7 @@ def _name(shape: np.ndarray, layout: Layout, exact: bool) -> str:
     ):
         name = _over_time(common, max((series[i] for i in moving), key=len), layout, exact)
         name += (
-            f" in {_everywhere(layout)}"
+            everywhere(layout)
             if len(moving) == len(series)
             else f" in {_few([names[i] for i in moving])} only"
         )
@@ -71,6 +71,9 @@ def _over_time(shape: np.ndarray, groups: np.ndarray, layout: Layout, exact: boo
     far = np.flatnonzero(share >= 0.5)
     if not len(far):
         return "is level"
+    if len(waves := np.split(far, np.flatnonzero(np.diff(far) > 1) + 1)) == 2:
+        first, second = (steps[wave[share[wave].argmax()]] for wave in waves)
+        return f"{'peaks' if rises else 'dips'} at {first} and again at {second}"
     if share[-1] >= 0.7:
         name = "rises" if rises else "falls"
         steady = np.abs(share - np.linspace(0, 1, len(share))).max() < 0.2
@@ -144,12 +147,12 @@ def _few(words: list[str]) -> str:
     return listed(words if more <= 1 else [*words[: _MOST_LISTED - 1], f"{more} more"])
 
 
-def _everywhere(layout: Layout) -> str:
-    """As in "both strains"."""
+def everywhere(layout: Layout) -> str:
+    """As in " in both strains"."""
     assert layout.course is not None
     names = [factor.name for i, factor in enumerate(layout.factors) if i != layout.course]
     countable = len(names) == 1 and re.fullmatch(
         r"strain|diet|genotype|tissue|line|group|treatment", names[0].lower()
     )
     noun = names[0].lower() if countable else "condition"
-    return f"{'both' if len(layout.courses()) == 2 else 'all'} {noun}s"
+    return f" in {'both' if len(layout.courses()) == 2 else 'all'} {noun}s"

@@ -26,7 +26,7 @@ from .layout import Layout, listed
 from .pattern_charts import course_table, pattern_chart
 from .pattern_names import pattern_names
 from .plans import Plan
-from .shapes import find_shapes
+from .shapes import Shapes, find_shapes
 
 _MIN_SIZE = 5
 _N_HUBS = 10
@@ -122,7 +122,7 @@ def response_patterns(
     >>> logs = pd.DataFrame(np.random.default_rng(0).normal(8, 0.2, (100, 6)), columns=names)
     >>> logs.iloc[:30, 3:] += np.repeat([[2], [-2]], [20, 10], axis=0)
     >>> gw.response_patterns(logs).names
-    {1: 'up in drug', 2: 'down in drug'}
+    {1: 'down in drug', 2: 'up in drug'}
     """
     study = study_of(data, **options)
     plan = plan_for(study.design)
@@ -149,13 +149,15 @@ def patterns_of(
     shifted = np.zeros(len(ids), dtype=bool)
     if genes is None and chosen.any() and (shift := courses.common_shift(seed)) is not None:
         courses.values -= shift
-        p = run_plan(study, plan, shift[plan.layout.of_samples])[0][plan.leading].p
+        p = run_plan(study, plan, shift[plan.layout.of_samples] - shift[0])[0][plan.leading].p
         shifted = chosen & ~(benjamini_hochberg(p) <= tests.max_fdr)
     rows = order[(chosen & ~shifted)[order]]
     cut = tests.max_fdr * len(rows) / len(ids) if genes is None else None
     own = courses.values[rows].astype(np.float32)
     noise = courses.noise(rows, seed)
     shapes = find_shapes(own, noise, p[rows], cut, min_size, seed)
+    if len(plan.layout.groups) == 2:
+        shapes = _down_first(shapes)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     eigengenes = fit_eigengenes(study.adjusted, labels) if labels.any() else None
@@ -194,6 +196,13 @@ def patterns_of(
     )
 
 
+def _down_first(shapes: Shapes) -> Shapes:
+    """The first cluster is drawn in blue, as falling genes are, and the second in orange."""
+    order = np.argsort(shapes.centres[:, 1] - shapes.centres[:, 0])
+    labels = np.append(0, np.argsort(order) + 1)[shapes.labels]
+    return Shapes(labels, shapes.confidence, shapes.centres[order], shapes.stability[order])
+
+
 def _places(
     study: Study, courses: np.ndarray, labels: np.ndarray, centres: np.ndarray, eigengenes: Eigengenes | None
 ) -> pd.DataFrame:
@@ -226,7 +235,11 @@ def _finding(table: pd.DataFrame, n_chosen: int, tests: Differential, given: boo
         opening = f"Your list gave {counted(n_chosen, 'gene')} to cluster by {tests.subject}"
     if table.empty:
         return f"{opening}, but too few, or too weakly, to form a pattern."
+    table, n_placed = table.sort_values("size", ascending=False, kind="stable"), int(table["size"].sum())
     sizes = [f"{size:,} {name}" for size, name in zip(table["size"], table["name"], strict=True)]
     if len(table) <= 2 and all(name.startswith(("up ", "down ")) for name in table["name"]):
-        return f"{opening}: {listed(sizes)}."
-    return f'{opening}, in {counted(len(table), "pattern")}; the largest is "{table["name"].iloc[0]}".'
+        loose = [f"{n_chosen - n_placed:,} in no pattern"] * (n_placed < n_chosen)
+        return f"{opening}: {listed([*sizes, *loose])}."
+    who = "They" if n_placed == n_chosen else f"Of these, {n_placed:,}"
+    largest = "; the largest is" if len(table) > 1 else ":"
+    return f'{opening}. {who} follow {counted(len(table), "pattern")}{largest} "{table["name"].iloc[0]}".'

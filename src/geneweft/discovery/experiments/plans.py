@@ -1,6 +1,7 @@
 """From the roles of a sheet's columns to linear models, and the tests that answer the usual questions."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Model(NamedTuple):
     tests: Tests
     pools: np.ndarray | None = None
     most_freedom: float = np.inf
+    has_trend: bool = True  # of the prior variance with the mean, unless there are weights
 
 
 class Plan(NamedTuple):
@@ -103,6 +105,31 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     courses = courses[:, : across.matrix.shape[1]]
     return plan._replace(
         models=models, description=description, courses=courses, subjects=subjects, joined=joined
+    )
+
+
+def plan_of_ratios(ratio: Column, covariates: Sequence[Column]) -> Plan:
+    """Slides that repeat one comparison: is the mean log ratio 0?
+
+    That mean is the effect, so a variance that followed it would hide the largest changes.
+    """
+    top, _, bottom = ratio.levels[0].partition(" / ")
+    name, n_slides = f"{top} vs {bottom}", len(ratio.values)
+    terms = [coded(column) for column in covariates]
+    matrix = np.column_stack([ratio.values + 1, *(term - np.nanmean(term, axis=0) for term in terms)])
+    mean = np.eye(1, matrix.shape[1])
+    sides = replace(ratio, name="RNA", levels=(bottom, top), values=np.arange(2.0))
+    layout = Layout((sides,), np.array([[0], [1]]), np.ones(n_slides, dtype=np.int64))
+    description = f"one mean for the log ratio {ratio.levels[0]}"
+    description += f", and terms for {listed([column.name for column in covariates])}" if terms else ""
+    return Plan(
+        (Model(matrix, {name: mean}, has_trend=False),),
+        name,
+        name,
+        description,
+        (),
+        layout,
+        np.vstack([0 * mean, mean]),
     )
 
 

@@ -38,6 +38,17 @@ def study_of(data: Data | Study, *, keep_samples: bool = False, **options: Any) 
     """
     if isinstance(data, Study):
         return data
+    study = sound_study(data, keep_samples=keep_samples, **options)
+    study = replace(study, adjusted=without_batches(study.logs, study.design))
+    if (batches := batch_checks(study)) is None:
+        return study
+    if not any("confounded" in sentence for sentence in study.design.notes):  # which warned of it
+        note(batches.findings()[0])
+    return replace(study, checks=(*study.checks, batches))
+
+
+def sound_study(data: Data, *, keep_samples: bool = False, **options: Any) -> Study:
+    """`study_of` with the batches left in, for models that have them as terms."""
     roles = {name: options.pop(name) for name in options_of(read_design) if name in options}
     if unknown := [name for name in options if name not in Choices._fields]:
         known = ", ".join(["keep_samples", *options_of(read_design), *Choices._fields])
@@ -47,12 +58,7 @@ def study_of(data: Data | Study, *, keep_samples: bool = False, **options: Any) 
     study, checks = _sound_study(as_expression(data), Choices(**options), roles, keep_samples)
     for sentence in checks.findings():
         note(sentence)
-    study = replace(study, adjusted=without_batches(study.logs, study.design))
-    if (batches := batch_checks(study)) is None:
-        return replace(study, checks=(checks,))
-    if not any("confounded" in sentence for sentence in study.design.notes):  # which warned of it
-        note(batches.findings()[0])
-    return replace(study, checks=(checks, batches))
+    return replace(study, checks=(checks,))
 
 
 def qc(data: Data, **options: Any) -> SampleChecks:

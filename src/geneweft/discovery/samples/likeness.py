@@ -55,7 +55,8 @@ def counting_noise(study: Study, rows: np.ndarray) -> np.ndarray:
 def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
     """For each sample, the other group among whose replicates it plainly sits; else -1."""
     groups, subjects = study.design.groups, study.design.subjects
-    points, order = _points(logs[_telling_genes(logs, groups)]), id_order(study.logs.samples)
+    centres = np.column_stack([row_medians(logs[:, groups == group]) for group in range(groups.max() + 1)])
+    points, order = _points(logs[_telling_genes(logs, groups, centres)]), id_order(study.logs.samples)
     away = np.full((len(points), groups.max() + 1), np.inf)
     for group in range(groups.max() + 1):
         members = evenly(order[groups[order] == group], _MOST_REPLICATES)
@@ -66,6 +67,9 @@ def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
         away[:, group] = np.nan_to_num(row_medians(distances), nan=np.inf) if len(members) > 1 else np.inf
     best, better = away.argmin(axis=1), np.full(len(points), -1)
     for sample in np.flatnonzero((groups >= 0) & (best != groups)):
+        changes = np.abs(centres[:, groups[sample]] - centres[:, best[sample]])
+        if np.count_nonzero(changes > _LEAST_CHANGE / 2) < _TELLING_GENES / 2:
+            continue  # the two groups are too alike for any sample to have crossed
         others = order[subjects[order] != subjects[sample]]
         own, rival = (
             evenly(others[groups[others] == g], _MOST_REPLICATES) for g in (groups[sample], best[sample])
@@ -78,10 +82,12 @@ def better_groups(study: Study, logs: np.ndarray) -> np.ndarray:
 def _has_crossed(sample: np.ndarray, own: np.ndarray, rival: np.ndarray) -> bool:
     """Whether a sample lies with the rival group in the genes that, without it, clearly part the two."""
     start, end = row_medians(own), row_medians(rival)
+    change = np.abs(end - start)
+    if np.count_nonzero(change > _LEAST_CHANGE) < min(_TELLING_GENES, len(change)) / 2:
+        return False
     noise = np.fmax(
         *(row_medians(np.abs(logs - middle[:, None])) for logs, middle in ((own, start), (rival, end)))
     )
-    change = np.abs(end - start)
     telling = np.argsort(-np.nan_to_num(change / (noise + 2 * np.nanmedian(noise) + 1e-12)))[:_TELLING_GENES]
     if not np.median(change[telling]) > max(
         _LEAST_CHANGE, 5 * np.nanmedian(noise), 3 * np.median(noise[telling])
@@ -90,10 +96,9 @@ def _has_crossed(sample: np.ndarray, own: np.ndarray, rival: np.ndarray) -> bool
     return bool(row_medians(((sample - start)[telling] / (end - start)[telling])[None])[0] > 0.75)
 
 
-def _telling_genes(logs: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _telling_genes(logs: np.ndarray, groups: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Those that part the groups best. Medians let a misplaced sample have no say."""
     placed = groups >= 0
-    centres = np.column_stack([row_medians(logs[:, groups == group]) for group in range(groups.max() + 1)])
     within = row_medians(np.square(logs[:, placed] - centres[:, groups[placed]]))
     apart = row_variances(centres) / (within + 2 * np.nanmedian(within) + 1e-12)
     return np.argsort(-np.nan_to_num(apart).round(9), kind="stable")[:_TELLING_GENES]

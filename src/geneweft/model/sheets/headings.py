@@ -46,6 +46,7 @@ _TECHNIQUE = re.compile(
 _OF_BIOLOGY = re.compile(r"mut\w*|pos|positive|yes|true|high|amplified|inhibit\w*")
 _TALLY = re.compile(
     r"(n|num|number|total|mapped)( number)?( of)? ?(cells|reads|umis?|counts?|lanes)|lib\w* ?size"
+    r"|(size|norm\w*) ?factors?|avg ?length"
 )
 _REPLICATE = re.compile(r"(bio|tech)?(rep|repl|replicate|repeat)s?")
 _SUBJECTS = _words(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 # What an experimenter calls the samples that were left alone.
@@ -64,6 +65,7 @@ def are_serial(levels: Iterable[str]) -> bool:
     return len(stems) == 1 and not any(_SIGN.search(level) for level in levels)
 
 
+@lru_cache(4096)
 def _likeness_to_control(level: str) -> int:
     return sum(2 * bool(_UNTREATED.fullmatch(w)) + bool(_REFERENCE.fullmatch(w)) for w in words_of(level))
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...model.design import Column
 from ...model.sheets.levels import are_serial, has_control
 from ...model.sheets.times import is_time_heading
+from .kinds import USUAL_REPLICATES
 from .sheet import Sheet, are_balanced, are_replicated, is_small_screen, lies_within, sizes_of, typical_size
 
 # How likely a column is to be what the study is about.
@@ -28,6 +29,26 @@ def fill_blank_controls(sheet: Sheet) -> None:
                 if column.levels[:1] and column.levels[0][0].isalpha() and column.type != "time"
                 else "0",
             )
+
+
+def set_dyes_aside(sheet: Sheet) -> None:
+    """Once dye swaps are turned round, the column of ratios says all that Cy3 and Cy5 do."""
+    if {"Cy3", "Cy5", "ratio"} <= sheet.columns.keys():
+        sheet.topics["ratio"] = "treatment"
+        for dye in sheet.open():
+            if dye in ("Cy3", "Cy5"):
+                sheet.settle(replace(sheet.columns[dye], role="none"))
+
+
+def find_repeated_ratio(sheet: Sheet) -> bool:
+    """A few slides that repeat one comparison are its replicates. Many are a cohort against a reference."""
+    ratio = sheet.columns.get("ratio")
+    if ratio is None or len(ratio.levels) != 1 or " / " not in ratio.levels[0] or sheet.groups.any():
+        return False
+    if not 2 <= sheet.n_samples <= USUAL_REPLICATES or sheet.open("person"):
+        return False
+    sheet.settle(replace(ratio, role="condition"))
+    return True
 
 
 def find_time(sheet: Sheet) -> None:

@@ -11,7 +11,7 @@ from .sheet import Sheet, are_balanced, are_replicated, is_small_screen, typical
 
 _FEWEST_IN_COHORT = 20
 # Replicates to a condition: as many as are usual, and more than anybody makes.
-_USUAL_REPLICATES, _MOST_REPLICATES = 12, 100
+USUAL_REPLICATES, _MOST_REPLICATES = 12, 100
 # Beyond these, patients seen twice are a cohort, and conditions are a compendium.
 _MOST_PAIRS, _MOST_CONDITIONS = 30, 50
 
@@ -39,9 +39,9 @@ def is_experiment(sheet: Sheet, evidence: Evidence) -> bool:
     traits = traits_of(sheet)
     are_people = any(sheet.topics[trait.name] == "person" for trait in traits)
     is_deliberate = any(one.role == "time" or sheet.topics[one.name] == "treatment" for one in factors)
-    if typical_size(groups) > _USUAL_REPLICATES:
+    if typical_size(groups) > USUAL_REPLICATES:
         return is_deliberate and not are_people
-    is_small = sheet.n_samples <= 2 * _USUAL_REPLICATES
+    is_small = sheet.n_samples <= 2 * USUAL_REPLICATES
     if is_deliberate or any(has_control(factor.levels) for factor in factors):
         return is_small or not are_people or are_balanced(groups) or evidence.are_replicates(groups)
     if all(sheet.topics[factor.name] == "person" for factor in factors):

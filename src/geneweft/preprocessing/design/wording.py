@@ -16,7 +16,11 @@ def describe(design: Design, from_names: bool) -> tuple[str, ...]:
     factors = " by ".join(map(_with_levels, (*design.with_role("condition"), *design.with_role("time"))))
     source = ", going by the samples' names" if from_names else ""
     traits = [column.name for column in design.with_role("trait")]
-    if design.kind == "experiment":
+    if design.ratio is not None:
+        first = (
+            f"Read as an experiment: {len(design.samples)} replicates of the ratio {design.ratio.levels[0]}."
+        )
+    elif design.kind == "experiment":
         low, high = sizes_of(groups).min(), sizes_of(groups).max()
         each = counted(high, "sample") if low == high else f"{low} to {high} samples"
         first = f"Read as an experiment{source}: {factors}, with {each} in each group."
