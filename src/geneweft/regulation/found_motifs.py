@@ -64,8 +64,9 @@ class ClusterMotifs(Section):
         pattern = best.get("pattern", best["consensus"])
         return (
             f"Promoter motifs were found in {share}. The best is "
-            f"{pattern}{f' ({name})' if name else ''}: {best['with_motif']:,} of the {best['size']:,} "
-            f"promoters of {self.noun} {best.get('cluster_name', best['cluster'])} hold it."
+            f"{best['consensus']}{f' ({name})' if name else ''}: {best['with_motif']:,} of the "
+            f"{best['size']:,} promoters of {self.noun} {best.get('cluster_name', best['cluster'])} hold it"
+            f"{'' if pattern == best['consensus'] else f', counted as {pattern}'}."
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
