@@ -9,12 +9,6 @@ import numpy as np
 import pandas as pd
 
 import geneweft as gw
-from geneweft.preprocessing.counts import effective_depths
-from geneweft.stats.contrasts import f_test
-from geneweft.stats.corrections import benjamini_hochberg
-from geneweft.stats.empirical_bayes import moderate
-from geneweft.stats.linear_model import fit_model
-from geneweft.stats.voom import voom
 
 from ..job import DATA, Job, in_r
 from .whole_process import GENEWEFT
@@ -54,17 +48,8 @@ def _cell_lines():
     return data, sex[:, 0], np.column_stack([np.ones(len(sex)), study, sex]), np.array([3])
 
 
-def _same_steps(loaded):
-    """What the peer does, given the design matrix as the peer is."""
-    data, groups, design, tested = loaded
-    counts = gw.filter_low_counts(data, groups=groups).values
-    logs, weights = voom(counts.__getitem__, len(counts), effective_depths(counts, data.samples), design)
-    fit = fit_model(logs, design, np.eye(design.shape[1])[tested], weights)
-    return benjamini_hochberg(f_test(fit, moderate(fit.variances, fit.freedom)).p)
-
-
-def _whole_call(options, loaded):
-    """Besides, this reads the design, judges the samples and makes the other tests."""
+def _differential(options, loaded):
+    """The peer is handed its design matrix. This reads the sheet, judges the samples and tests each term."""
     return gw.differential(loaded[0], **options).fdr.iloc[:, 0].to_numpy()
 
 
@@ -101,15 +86,13 @@ def _mostly_the_same_genes(data, ours, theirs):
 
 def _tests(name, title, load, **options):
     peer = "edgeR and limma", _limma, _same_fdr
-    return [
-        Job(f"voom_{name}", f"Counts to moderated tests, {title}", load, _same_steps, *peer, target=10),
-        Job(f"differential_{name}", "The same by `differential`", load, partial(_whole_call, options), *peer),
-    ]
+    ours = partial(_differential, options)
+    return Job(f"differential_{name}", f"Counts to moderated tests, {title}", load, ours, *peer, target=10)
 
 
 JOBS = [
-    *_tests("fission", "fission, strain x minute", _fission, design="~ strain * minute"),
-    *_tests("lcl", "170 cell lines", _cell_lines, condition=["sex"], batch=["study"], block=["none"]),
+    _tests("fission", "fission, strain x minute", _fission, design="~ strain * minute"),
+    _tests("lcl", "170 cell lines", _cell_lines, condition=["sex"], batch=["study"], block=["none"]),
     Job(
         "response_patterns",
         "Counts to response patterns, fission, whole process with report",

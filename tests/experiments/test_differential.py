@@ -156,6 +156,17 @@ def test_the_folder_accounts_for_each_sample_and_gene(shared, command, tmp_path)
     assert isinstance(gw.load(tmp_path), gw.Differential)
 
 
+def test_tests_that_join_an_analysis_repeat_neither_its_checks_nor_its_methods(planted, tmp_path):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 1], 3))
+    gw.run(data).save(tmp_path, figures=[])
+    tests = gw.differential(data, contrast=("drug", "DMSO", "dex"))
+    assert "`" not in tests.methods_text()
+    whole = gw.load(tests.save(tmp_path, figures=[]))
+    assert whole.section("differential").tests == ["DMSO vs dex"]
+    assert whole.methods.count("Read as an experiment") == 1
+    assert [chart.name for result in whole.results for chart in result.charts()].count("qc") == 1
+
+
 def _slides(planted, ratios, *courses):
     dyes = {"Cy3": ["a", "b"] * (len(ratios) // 2), "Cy5": ["b", "a"] * (len(ratios) // 2)}
     data = planted({**dyes, "ratio": ratios})

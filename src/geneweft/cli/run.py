@@ -76,5 +76,13 @@ def run(
             **analysis | roles,
         )
         save(result)
+    if (
+        result.design
+        and result.design.kind == "series"
+        and not (result.design.columns or result.design.courses)
+    ):
+        note(
+            "If some samples are replicates, name their conditions with --samples: each gene is then tested."
+        )
     if not annotation and result.gene_clusters and result.gene_clusters.n_clusters:
         note("To learn what the clusters mean, add --organism, or --gene-sets with a file of your own.")

@@ -1,5 +1,6 @@
 """The one shape of every result. A result folder, and its report, is a list of sections."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,8 @@ from .charts import Chart
 
 if TYPE_CHECKING:
     from ..plot.canvas import Figure
+
+_ADVICE = re.compile(r"(?:(?<=\.) |^|; )(?:(?!\. |; ).)*`\w+`.*?(?=\. |\.?$)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,6 +70,10 @@ class Section:
     def charts(self) -> list[Chart]:
         """What to draw, as data: the figures and the report's linked views both come from these."""
         return []
+
+    def without_repeats(self, results: "Sequence[Section]", steps: str) -> "Section":
+        """As it joins an analysis that has these results, and whose methods tell these steps."""
+        return self
 
     def figures(self) -> "dict[str, Figure]":
         """Each figure by the stem of its file."""
@@ -135,6 +142,12 @@ class HasResults:
         raise GeneweftError(
             f"There is no result {getattr(kind, '__name__', kind)}; the results are: {there}."
         )
+
+
+def for_methods(notes: Sequence[str]) -> list[str]:
+    """Notes without what speaks to the user of an option, which has no place in a paper."""
+    plain = (_ADVICE.sub("", note).replace("..", ".").strip(" .") for note in notes)
+    return [f"{sentence}." for sentence in plain if sentence]
 
 
 def with_ids(table: pd.DataFrame, heading: str = "id") -> pd.DataFrame:

@@ -73,7 +73,8 @@ def load_analysis(folder: Path, sections: Sequence[Section] = ()) -> Analysis:
         raise
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise GeneweftError(f"The files of {folder} no longer fit its {RECORD} ({error!r}).") from None
-    return analysis.with_sections(*filter(analysis.is_described_by, sections))
+    own = filter(analysis.is_described_by, sections)
+    return analysis.with_sections(*(one.without_repeats(analysis.results, analysis.steps) for one in own))
 
 
 def report_of(folder: Path, analysis: Analysis | None, sections: Sequence[Section], command: str = "") -> str:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from .. import __version__
 from ..model.expression import Expression
-from ..model.section import Section
+from ..model.section import Section, for_methods
 from ..runtime.errors import counted
 from ..view.captions import recipe
 from ..view.findings import Findings
@@ -20,8 +20,6 @@ _ORDERS = {
     True: ("optimally (Bar-Joseph et al. 2001)", "Bar-Joseph et al. 2001, Bioinformatics 17:S22"),
     False: ("by weight (Eisen et al. 1998)", "Eisen et al. 1998, PNAS 95:14863"),
 }
-# What speaks to the user of an option has no place in a paper.
-_ADVICE = re.compile(r"(?:(?<=\.) |^|; )(?:(?!\. |; ).)*`\w+`.*?(?=\. |\.?$)")
 _VAGUE_NAME = re.compile(r"((raw|gene|expression|expr|counts?|matrix|data|tpm)[ _-]?)*", re.IGNORECASE)
 
 
@@ -41,7 +39,7 @@ def title(data: Expression) -> str:
 def in_words(result: Whole, seed: int, checks: Sequence[Section] = (), is_optimal: bool = True) -> Whole:
     """With an account of the rows, and the methods of every step that the data's notes and `checks` tell."""
     steps = [f"Data were analysed with geneweft {__version__} (seed {seed})."]
-    steps += [_ADVICE.sub("", note).replace("..", ".").strip(" .") + "." for note in result.data.notes]
+    steps += for_methods(result.data.notes)
     steps += [check.methods_text() for check in checks]
     cited = []
     for noun, tree in zip(result.nouns, (result.gene_tree, result.sample_tree), strict=True):

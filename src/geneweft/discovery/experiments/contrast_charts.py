@@ -26,14 +26,18 @@ def gene_charts(result: "Differential") -> list[Chart]:
         return []
     volcanoes, mas = [], []
     for test in shown:
-        genes = _genes(result, test)
-        change, height = genes.pop("change"), -np.log10(genes.pop("p").clip(lower=1e-300))
-        mean, bar = genes.pop("mean"), height[genes["group"] != "not called"].nsmallest(1).tolist()
-        points = _points(genes.assign(x=change, y=height))
-        volcanoes.append(Panel(points, test, "log2 fold change", "−log10 p", y_guides=tuple(bar)))
-        # Labels in the crowd could not be read.
-        clear = change.abs() >= change[genes["group"] != "not called"].abs().quantile(0.98)
-        points = _points(genes.assign(x=mean, y=change, label=genes["label"].where(clear, "")))
+        rows = result.ranked(test)[: result.p[test].count()]
+        change, p, fdr = (
+            part[test].to_numpy()[rows] for part in (result.log2_fold_change, result.p, result.fdr)
+        )
+        ways, height = np.sign(change).astype(int) * (fdr <= result.max_fdr), -np.log10(p.clip(1e-300))
+        best = np.concatenate([np.flatnonzero(ways == way)[:_N_LABELS] for way in (1, -1)])
+        points = _points(result, rows, ways, best, change, height)
+        bar = tuple(height[ways != 0][-1:].tolist())
+        volcanoes.append(Panel(points, test, "log2 fold change", "−log10 p", y_guides=bar))
+        if len(best):  # labels in the crowd could not be read
+            best = best[np.abs(change[best]) >= np.quantile(np.abs(change[ways != 0]), 0.98)]
+        points = _points(result, rows, ways, best, result.genes["mean"].to_numpy()[rows], change)
         mas.append(Panel(points, test, "mean log2 expression", "log2 fold change", y_guides=(0,)))
     caption = f"Coloured genes are called at FDR {result.max_fdr:g}. Of genes that overlap, one is drawn."
     if len(signed) > len(shown):
@@ -48,33 +52,32 @@ def gene_charts(result: "Differential") -> list[Chart]:
     return charts[:1] if result.of_ratios else charts  # ratios do not say how well a gene is expressed
 
 
-def _genes(result: "Differential", test: str) -> pd.DataFrame:
-    """The best first."""
-    change, called = result.log2_fold_change[test].to_numpy(), result.fdr[test].to_numpy() <= result.max_fdr
-    genes = pd.DataFrame(
-        {
-            "gene": result.p.index,
-            "group": np.where(called, np.where(change > 0, "up", "down"), "not called"),
-            "change": change,
-            "p": result.p[test].to_numpy(),
-            "mean": result.genes["mean"].to_numpy(),
-            "label": "",
-        }
-    )
-    order = result.ranked(test)
-    best = np.concatenate(
-        [order[genes["group"].to_numpy()[order] == way][:_N_LABELS] for way in ("up", "down")]
-    )
-    genes.loc[best, "label"] = result.names_of(best)
-    return genes.iloc[order].dropna(subset="p")
+def _points(
+    result: "Differential",
+    rows: np.ndarray,
+    ways: np.ndarray,
+    named: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+) -> tuple[Layer, ...]:
+    """The best gene of each colour in each cell of a grid, as a page cannot hold them all.
 
+    `ways` are 1 for the genes called up, -1 for those down, and else 0.
+    """
+    across, up = (((axis - axis.min()) * _GRID / (np.ptp(axis) or 1)).round() for axis in (x, y))
+    kept = np.union1d(np.unique((across * (_GRID + 1) + up) * 3 + ways, return_index=True)[1], named)
+    labels = np.full(len(rows), "", dtype=object)
+    labels[named] = result.names_of(rows[named])
 
-def _points(genes: pd.DataFrame) -> tuple[Layer, ...]:
-    """One gene of each colour for each cell of a grid, as a page cannot hold them all."""
-    cells = {axis: (genes[axis] * _GRID / (np.ptp(genes[axis]) or 1)).round() for axis in ("x", "y")}
-    genes = genes[~pd.DataFrame({**cells, "group": genes["group"]}).duplicated() | (genes["label"] != "")]
-    called = genes["group"] != "not called"
-    layers = Layer("points", genes[~called].drop(columns="label"), faint=True), Layer("points", genes[called])
+    def marks(some: np.ndarray) -> pd.DataFrame:
+        groups = np.array(["not called", "up", "down"], dtype=object)[ways[some]]
+        return pd.DataFrame({"gene": result.p.index[rows[some]], "group": groups, "x": x[some], "y": y[some]})
+
+    called, others = kept[ways[kept] != 0], kept[ways[kept] == 0]
+    layers = (
+        Layer("points", marks(others), faint=True),
+        Layer("points", marks(called).assign(label=labels[called])),
+    )
     return tuple(layer for layer in layers if len(layer.data))
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ...model.design import Column, Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
+from ...model.section import for_methods
 from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
@@ -82,7 +83,7 @@ def differential(
     doubts = checks.findings()[:1] if len(study.unusual) or len(study.logs.dropped_samples) else ()
     return replace(
         result,
-        preparation=(*study.logs.notes, *notes, checks.methods_text()),
+        preparation=(*for_methods([*study.logs.notes, *notes]), checks.methods_text()),
         on_samples=(*doubts, *(sentence for sentence in notes if "confounded" in sentence)),
         checks=checks,
         dropped=study.logs.dropped,

@@ -1,6 +1,7 @@
 """The result of testing each gene."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from typing import ClassVar
@@ -222,6 +223,11 @@ class Differential(Section):
             *(["Law et al. 2014, Genome Biology 15:R29"] if self.from_counts else []),
             *(["Subramanian et al. 2005, PNAS 102:15545"] if len(self.gsea) else []),
         )
+
+    def without_repeats(self, results: Sequence[Section], steps: str) -> "Differential":
+        is_checked = self.checks is not None and any(own.kind == self.checks.kind for own in results)
+        preparation = tuple(sentence for sentence in self.preparation if sentence not in steps)
+        return replace(self, preparation=preparation, checks=None if is_checked else self.checks)
 
     def charts(self) -> list[Chart]:
         return list(self._charts)

@@ -96,7 +96,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
         require_estimable(design_matrix({subject: means, **terms}, n_samples), subject)
     subjects = blocks[0].codes
     models = _within_and_across(whole, across, layout, subjects, freedom)
-    description += f"; conditions that do not change within a {blocks[0].name} were compared across them"
+    description += f"; conditions that stay the same within each {blocks[0].name} were compared across them"
     joined = tuple(
         (name, [_implied_by(rows, [*one.tests], tests) for one in models])
         for name, rows in tests.items()
