@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+from PIL import Image
 
 from geneweft.model.charts import Chart, Panel
-from geneweft.plot import chart
+from geneweft.plot import chart, heatmap
 from geneweft.plot.canvas import styled
 from geneweft.plot.quick_text import QuickText
 from geneweft.plot.sheet import Sheet
@@ -66,3 +67,13 @@ def test_quick_text_inks_the_pixels_that_matplotlib_would(look, monkeypatch):
     corners, n_pixels = inked()
     monkeypatch.setattr(QuickText, "draw", Text.draw)
     assert inked() == (pytest.approx(corners, abs=1), pytest.approx(n_pixels, rel=0.15))
+
+
+@pytest.mark.parametrize("options", [{}, {"dpi": 71, "transparent": True}, {"bbox_inches": "tight"}])
+def test_a_png_has_the_pixels_and_resolution_that_pillow_would_write(options):
+    figure, pictures = heatmap(np.random.default_rng(0).normal(size=(9, 5))), []
+    for writer in ({}, {"pil_kwargs": {"compress_level": 1}}):
+        figure.savefig(file := BytesIO(), format="png", **options, **writer)
+        pictures.append(Image.open(file))
+    np.testing.assert_array_equal(*map(np.asarray, pictures))
+    assert pictures[0].info["dpi"] == pictures[1].info["dpi"]

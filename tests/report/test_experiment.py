@@ -102,7 +102,7 @@ def test_one_gene_has_its_pattern_values_tests_and_neighbours(visit, experiment)
     gene = search(page, "sym7")
     number = table(experiment, "gene_clusters").set_index("id").loc[gene, "cluster"]
     expect(page.locator(".selection h3")).to_have_text("SYM7×")
-    expect(page.locator(".selection .cluster")).to_contain_text(f"Pattern {number}: ")
+    expect(page.locator(".selection > .cluster")).to_contain_text(f"Pattern {number}: ")
     tests = table(experiment, "differential").query("id == @gene")
     lines = page.locator(".about[data-name=differential] p").all_text_contents()
     assert [float(re.search(r"FDR (\S+)", line)[1]) for line in lines] == pytest.approx(

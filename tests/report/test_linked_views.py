@@ -83,7 +83,7 @@ def test_cards_go_by_the_results_highlights_and_one_with_a_caution_is_last(visit
     titles = page.locator("#clusters article h3 .badge").all_text_contents()
     assert (titles[:2], titles[-1]) == (["5", "3"], "2")
     expect(page.locator("#clusters article").last).to_contain_text("Follows one sample")
-    expect(page.locator(".headline")).to_have_text("Something was made up.")
+    expect(page.locator("#findings")).to_contain_text("Something was made up.")
 
 
 def svg_texts(page, button):
@@ -101,7 +101,7 @@ def test_every_figure_saves_as_svg_with_its_text_as_text(visit):
 
 
 def test_results_without_a_matrix_have_a_linked_report_too(visit):
-    page = visit(render_sections([FINDINGS.section("made_up")], "Alone", "geneweft made-up a<b"))
+    page = visit(render_sections([FINDINGS.section("made_up")], "geneweft made-up a<b"))
     assert page.locator("nav a").all_text_contents() == ["Findings", "Tables", "Methods"]
     expect(page.locator("pre")).to_have_text("geneweft made-up a<b")
     top = VOLCANO.loc[VOLCANO["y"].idxmax()]

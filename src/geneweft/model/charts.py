@@ -38,7 +38,7 @@ class Layer:
 class Panel:
     """One pair of axes. `x_ticks` and `y_ticks` name places on them; guides are dashed lines across.
 
-    `rows_below` are rows of text under the x axis, such as the numbers at risk: `group`, `x` and `label`.
+    `rows_below` are rows of text under the x axis, headed by `rows_label`: `group`, `x` and `label`.
     """
 
     layers: tuple[Layer, ...]
@@ -53,6 +53,7 @@ class Panel:
     y_guides: tuple[float, ...] = ()
     axes: bool = True
     rows_below: pd.DataFrame | None = None
+    rows_label: str = "at risk"
     gene_cluster: int = 0  # the cluster that the whole panel shows, if any
 
 

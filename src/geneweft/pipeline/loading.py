@@ -18,7 +18,7 @@ from ..runtime.files import PathLike, file_hash
 from ..runtime.messages import muted
 from . import format_1
 from .analysis import Analysis
-from .folder import RECORD, finish_pending_move, read_record
+from .folder import RECORD, finish_pending_move, read_record, records_in
 from .records import read_section, require_known_format, sections_in, stored_beside
 from .result_files import MEANINGS
 from .saved_tables import rows_of, saved_table
@@ -51,7 +51,7 @@ def load(path: PathLike) -> Any:
         return read_section(path, record) if "kind" in record else load(path.parent)
     if not path.is_dir():
         data, gene_tree, sample_tree = read_cdt(path)
-        return Analysis(data, path.name, gene_tree, sample_tree, account=data.notes[:1], sources=data.sources)
+        return Analysis(data, path.name, gene_tree, sample_tree, account=data.notes, sources=data.sources)
     finish_pending_move(path)
     sections = sections_in(path)
     if read_record(path / RECORD) is not None:
@@ -82,7 +82,8 @@ def report_of(folder: Path, analysis: Analysis | None, sections: Sequence[Sectio
     from ..report.page import render, render_sections
 
     if analysis is None:
-        return render_sections(sections, ", ".join(own.heading or own.kind for own in sections), command)
+        recorded = (record.get("command") for record in records_in(folder).values())
+        return render_sections(sections, command or next(filter(None, recorded), ""))
     return render(analysis, **(read_record(folder / RECORD) or {}).get("drawing", {}))
 
 

@@ -1,6 +1,8 @@
 """The look that all figures share, and how they are saved."""
 
 import logging
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -8,6 +10,8 @@ from typing import Any
 
 import matplotlib
 import matplotlib.figure
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cbook import open_file_cm
 from matplotlib.font_manager import fontManager
 
 Size = tuple[float, float]
@@ -55,12 +59,38 @@ def styled() -> Iterator[None]:
         yield
 
 
+class _Canvas(FigureCanvasAgg):
+    def print_png(
+        self, filename_or_obj: Any, *, metadata: Any = None, pil_kwargs: Any = None, **_: Any
+    ) -> None:
+        """Pillow tries five filters on each row. Flat colours pack as well with none, in half the time."""
+        if metadata or pil_kwargs:
+            super().print_png(filename_or_obj, metadata=metadata, pil_kwargs=pil_kwargs)
+            return
+        self.draw()
+        pixels = self.buffer_rgba()
+        height, width = self.renderer.height, self.renderer.width
+        flat, row, per_metre = pixels.cast("B"), 4 * width, round(self.figure.dpi / 0.0254)
+        rows = b"\0".join([b"", *(flat[start : start + row] for start in range(0, len(flat), row))])
+        with open_file_cm(filename_or_obj, "wb") as file:
+            file.write(b"\x89PNG\r\n\x1a\n")
+            for chunk in (
+                b"IHDR" + struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0),
+                b"pHYs" + struct.pack(">2IB", per_metre, per_metre, 1),
+                b"IDAT" + zlib.compress(rows, 1),
+                b"IEND",
+            ):
+                file.write(struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)))
+
+
 class Figure(matplotlib.figure.Figure):
     """A figure that keeps its style when saved, and shows in a notebook without pyplot."""
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        _Canvas(self)
+
     def savefig(self, fname: Any, **options: Any) -> None:
-        if str(options.get("format") or fname).endswith("png"):
-            options.setdefault("pil_kwargs", {"compress_level": 2})  # half the time, for a fifth more bytes
         with styled():
             super().savefig(fname, **options)
 

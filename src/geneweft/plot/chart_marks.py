@@ -15,8 +15,11 @@ from .sheet import Box, Sheet, fitted, text_width
 _MANY_POINTS = 1000  # from here on points are small, and pixels even in PDF and SVG
 _LABEL_TYPE = 7
 _HALF_LINE = 0.055
+_FEW_LABELS = 10  # further ones may not cover a labelled point
 _MOST_LABELS = 200
 _LONGEST_LABEL = 1.6
+_DOT = 0.015  # the radius that a label keeps clear of
+_SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1)])
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
@@ -58,9 +61,10 @@ class Plane:
             for place, label, value in zip(places, labels, rows["value"], strict=True):
                 self._in_cell(place, label, "white" if abs(value) > 0.6 * layer.limit else INK)
             return
+        points = self._places(layer.data)
         for place, label in zip(places[:_MOST_LABELS], labels, strict=False):
             if layer.mark != "text":
-                self._beside(place, fitted(label, _LONGEST_LABEL, _LABEL_TYPE))
+                self._beside(place, fitted(label, _LONGEST_LABEL, _LABEL_TYPE), places, points)
                 continue
             half = min(text_width(label, 7.5), self.box.width) / 2
             x = np.clip(place[0], self.box.left + half, self.box.right - half)
@@ -117,18 +121,24 @@ class Plane:
             zorder=4,
         )
 
-    def _beside(self, place: np.ndarray, label: str) -> None:
-        """On the first side of the place where it covers no other label."""
+    def _beside(self, place: np.ndarray, label: str, labelled: np.ndarray, points: np.ndarray) -> None:
+        """On the side of the place where it covers the fewest points, and no label."""
         half = np.array([text_width(label, _LABEL_TYPE) / 2, _HALF_LINE])
-        frame = np.array(self.box.grown(0.06))
-        for side in ((1, 0), (-1, 0), (0, -1), (0, 1)):
-            middle = place + side * (half + 0.05)
-            low, high = middle - half, middle + half
-            covers = ((low < self.taken[:, 2:]) & (high > self.taken[:, :2])).all(axis=1).any()
-            if not covers and (low >= frame[:2]).all() and (high <= frame[2:]).all():
-                self.taken = np.vstack([self.taken, [*low, *high]])
-                self.sheet.text(middle[0], middle[1], label, _LABEL_TYPE, ha="center", zorder=4)
-                return
+        frame, middles = np.array(self.box.grown(0.06)), place + _SIDES * (half + 0.05)
+        low, high = (middles - half)[:, None], (middles + half)[:, None]
+
+        def covered(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+            return ((low < ends) & (high > starts)).all(axis=2).sum(axis=1)
+
+        is_free = ((low >= frame[:2]) & (high <= frame[2:])).all(axis=(1, 2))
+        is_free &= covered(self.taken[:, :2], self.taken[:, 2:]) == 0
+        if len(self.taken) >= _FEW_LABELS:
+            is_free &= covered(labelled - _DOT, labelled + _DOT) == 0
+        if is_free.any():
+            near = points[(np.abs(points[:, 1] - place[1]) < 4 * _HALF_LINE)]
+            side = np.where(is_free, covered(near - _DOT, near + _DOT), np.inf).argmin()
+            self.taken = np.vstack([self.taken, [*low[side, 0], *high[side, 0]]])
+            self.sheet.text(middles[side, 0], middles[side, 1], label, _LABEL_TYPE, ha="center", zorder=4)
 
 
 def _stepped(points: np.ndarray) -> np.ndarray:

@@ -101,6 +101,9 @@ class PanelDrawing:
 
     def _draw_rows(self, plane: Plane, colours: Mapping[str, str]) -> None:
         sheet, box = plane.sheet, plane.box
+        if self.rows:
+            y = box.bottom + self.margins.bottom - LINE * (len(self.rows) + 0.5)
+            sheet.text(box.left - 0.28, y, self.panel.rows_label, TYPE, FAINT)
         for row, (group, cells) in enumerate(self.rows):
             y = box.bottom + self.margins.bottom - LINE * (len(self.rows) - row - 0.5)
             if colour := colours.get(str(group)):

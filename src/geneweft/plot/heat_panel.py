@@ -20,7 +20,7 @@ from .sheet import Box, Sheet, fitted, text_width, told_apart
 TRACK = 0.13  # the breadth of a track
 GAP = 0.035
 _TREE_COLOUR, _COMB_COLOUR = "#3a4450", "#a3abb6"
-_SMALLEST_TYPE, _LABEL_TYPE, _TRACK_TYPE = 4.2, 8, 7
+_SMALLEST_TYPE, _LONG_NAME_TYPE, _LABEL_TYPE, _TRACK_TYPE = 4.2, 5.5, 8, 7
 _MOST_UNASSIGNED = 0.12  # of the height
 _LONGEST_SAMPLE_NAME = 1.3
 _MOST_BORDERS = 40
@@ -93,16 +93,27 @@ class HeatPanel:
         tree = self.tree_width + GAP if self.rows.joins is not None else 0
         return self.frame.left + tree + len(self.scene.genes.tracks) * (TRACK + GAP)
 
+    @cached_property
+    def _whole_names(self) -> list[str]:
+        return short_names(self.scene.samples.names[column] for column in self.columns.order)
+
     @property
+    def _name_room(self) -> float:
+        return min(_LONGEST_SAMPLE_NAME, self.frame.height / 4)
+
+    @cached_property
     def _sample_type(self) -> float:
-        return label_size((self.frame.right - self._left) / len(self.columns.order))
+        """Long names are set smaller before they are cut."""
+        if not (size := label_size((self.frame.right - self._left) / len(self.columns.order))):
+            return 0
+        longest = max(text_width(name, 1) for name in self._whole_names)
+        return min(size, max(_LONG_NAME_TYPE, self._name_room / (longest or 1)))
 
     @cached_property
     def sample_names(self) -> dict[int, str]:
         if not (size := self._sample_type):
             return {}
-        names = short_names(self.scene.samples.names[column] for column in self.columns.order)
-        return dict(enumerate(told_apart(names, min(_LONGEST_SAMPLE_NAME, self.frame.height / 4), size)))
+        return dict(enumerate(told_apart(self._whole_names, self._name_room, size)))
 
     def _track_name(self, track: Track) -> str:
         return fitted(track.name, 0.9, _TRACK_TYPE)

@@ -68,7 +68,8 @@ def overview(
         How many to describe otherwise: those that go with a trait, then those with the strongest terms,
         each with a different best term, and then those that are most variable, stable and large.
     sample_order, show, palette, limits, title, size
-        As for `heatmap`, except that "auto" puts conditions and time courses in order.
+        As for `heatmap`, except that "auto" puts conditions and time courses in order. An empty `title` also
+        leaves out the findings in words, for a figure that will have its own legend.
     """
     ramp = ramp_of(palette)
     check_limits(limits)
@@ -87,7 +88,7 @@ def overview(
 
     width = 11.5 if has_evidence else _LEAST_WIDTH + has_words
     width = width if size is None else max(size[0], _LEAST_WIDTH)
-    headline, strip = Headline(scene, width), Strip(scene, width)
+    headline, strip = Headline(scene, width, is_wanted=bool(title)), Strip(scene, width)
     around = 2.9 + 0.25 * len(scene.samples.tracks) + headline.height + strip.height
     natural = (width, around + _ROW * max(len(cards), 4))
     sheet = Sheet(size or natural, (width, around + _LEAST_ROW * max(len(cards), 4)))
@@ -142,9 +143,9 @@ def _draw_clusters(panel: HeatPanel, cards: list[ClusterCard], right: float, has
         ]
         facts += [f"stability {card.score[1]:.2f}"] if card.score else []
         taken = text_width(name, 7.5, "bold") + 0.1
-        sheet.text(
-            left - 0.33 + taken, box.top + 0.05, wrapped(facts, " · ", room - taken, 6.5)[0], 6.5, FAINT
-        )
+        if text_width(facts[0], 6.5) <= room - taken:
+            line = wrapped(facts, " · ", room - taken, 6.5)[0]
+            sheet.text(left - 0.33 + taken, box.top + 0.05, line, 6.5, FAINT)
         plane = _draw_profile(
             sheet,
             scene,

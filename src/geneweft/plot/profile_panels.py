@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from ..view.colours import cluster_colour
 from ..view.sample_axis import Stretch
 from .canvas import FAINT, INK, RULE
-from .sheet import Box, Sheet, fitted, text_width
+from .sheet import Box, Sheet, fitted, in_lines, text_width
 
 TYPE = 7.5
 LINE = 0.15
@@ -27,8 +27,10 @@ class Summary(NamedTuple):
 class Panels:
     """Gathers the lines of all panels into a few collections, which is what keeps hundreds of them quick."""
 
-    def __init__(self, sheet: Sheet, stretches: list[Stretch], limits: tuple[float, float]) -> None:
-        self.sheet, self.stretches, self.limits = sheet, stretches, limits
+    def __init__(
+        self, sheet: Sheet, stretches: list[Stretch], limits: tuple[float, float], title_lines: int
+    ) -> None:
+        self.sheet, self.stretches, self.limits, self.title_lines = sheet, stretches, limits, title_lines
         self.ticks = [
             t for t in MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*limits) if limits[0] <= t <= limits[1]
         ]
@@ -44,8 +46,10 @@ class Panels:
         count = f"{summary.size:,}" if summary else "0"
         room = box.width - text_width(f"  ({count})", TYPE)
         name = f"Cluster {name}" if name == str(number) and room > 0.9 else name
-        title = f"{fitted(name, room, TYPE)}  ({count})"
-        self.sheet.text(box.left, box.top - 0.07, title, TYPE, INK if summary else FAINT)
+        lines = in_lines(name, room, TYPE, most=self.title_lines)
+        lines[-1] += f"  ({count})"
+        for row, line in enumerate(reversed(lines)):
+            self.sheet.text(box.left, box.top - 0.07 - row * LINE, line, TYPE, INK if summary else FAINT)
         self.rules.append([(box.left, box.top), (box.left, box.bottom), (box.right, box.bottom)])
         if self.limits[0] < 0 < self.limits[1]:
             self.rules.append([(x, float(self._y(box, 0.0))) for x in (box.left, box.right)])

@@ -179,8 +179,12 @@ def _draw(
     sheet = Sheet(size or (max(whole[0] * shrink, 1), max(whole[1] * shrink, 1)), least)
     area = Box(left, MARGIN, sheet.width - MARGIN, sheet.height - foot)
     step_x, step_y = area.width / across, area.height / down
+    titles = {
+        n: f"{n}: {name}" if (name := clusters.names.get(n, str(n))) != str(n) else name for n in numbers
+    }
+    title_lines = 1 + (step_y > 1 and max(text_width(name, TYPE) for name in titles.values()) > step_x - 0.6)
     boxes = [
-        Box(x, y + LINE + 0.03, x + step_x - min(0.08 * step_x, 0.16), y + step_y - 0.05)
+        Box(x, y + title_lines * LINE + 0.03, x + step_x - min(0.08 * step_x, 0.16), y + step_y - 0.05)
         for row, column in (divmod(place, across) for place in range(len(numbers)))
         for x, y in [(area.left + column * step_x, area.top + row * step_y)]
     ]
@@ -188,9 +192,9 @@ def _draw(
     n_lines = n_lines if len(numbers) <= _FEW_PANELS else 0
     members = ((number, rows.members(number)) for number in numbers)
     summaries = {number: _summarise(values, n_lines) for number, values in members if len(values)}
-    panels = Panels(sheet, rows.stretches, _limits(list(summaries.values())))
+    panels = Panels(sheet, rows.stretches, _limits(list(summaries.values())), title_lines)
     for place, (number, box) in enumerate(zip(numbers, boxes, strict=True)):
-        panels.add(box, number, clusters.names.get(number, str(number)), summaries.get(number))
+        panels.add(box, number, titles[number], summaries.get(number))
         if place % across == 0:
             panels.label_values(box)
     for box in boxes[-across:]:

@@ -28,14 +28,10 @@ class QuickText(Text):
         if not (isinstance(renderer, RendererAgg) and is_plain and is_usual):
             super().draw(renderer)
             return
-        font = findfont(self.get_fontproperties())
-        points, codes, advances = zip(*(outline(letter, font) for letter in text), strict=True)
-        ends = np.cumsum(advances)
-        vertices = np.concatenate(points)
-        vertices[:, 0] += np.repeat(ends - advances, list(map(len, points)))
+        path, width = _line(text, findfont(self.get_fontproperties()))
         placing = (
             Affine2D()
-            .translate(-ends[-1] * _SHARE_BEFORE[self.get_horizontalalignment()], -_HALF_ASCENT)
+            .translate(-width * _SHARE_BEFORE[self.get_horizontalalignment()], -_HALF_ASCENT)
             .scale(renderer.points_to_pixels(self.get_fontsize()) / _EM)
             .rotate_deg(self.get_rotation())
             .translate(*self.get_transform().transform(self.get_position()))
@@ -43,9 +39,16 @@ class QuickText(Text):
         style = renderer.new_gc()
         style.set_linewidth(0)
         style.set_snap(False)
-        renderer.draw_path(
-            style, Path(vertices, np.concatenate(codes)), placing, to_rgba(self.get_color(), self.get_alpha())
-        )
+        renderer.draw_path(style, path, placing, to_rgba(self.get_color(), self.get_alpha()))
+
+
+@lru_cache(maxsize=1024)
+def _line(text: str, font_file: str) -> tuple[Path, float]:
+    points, codes, advances = zip(*(outline(letter, font_file) for letter in text), strict=True)
+    ends = np.cumsum(advances)
+    vertices = np.concatenate(points)
+    vertices[:, 0] += np.repeat(ends - advances, list(map(len, points)))
+    return Path(vertices, np.concatenate(codes)), ends[-1]
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from .quick_text import QuickText, outline
 
 MARGIN = 0.18
 _SLACK = 1.03  # for kerning, and for rounding to pixels
+_BREAK = re.compile(r"(?<![=<]) (?![=<])")  # "p = 0.01" stays on one line
 _WIDEST = 1.2  # ems, for a letter from another font
 
 
@@ -108,7 +110,7 @@ class Sheet:
 
 
 def text_width(text: str, size: float, weight: str = "normal") -> float:
-    return sum(_advance(letter, weight) for letter in text) * size / 72
+    return sum(map(_advance, text, repeat(weight))) * size / 72
 
 
 def fitted(text: str, room: float, size: float, weight: str = "normal") -> str:
@@ -137,7 +139,7 @@ def wrapped(parts: list[str], joint: str, room: float, size: float, weight: str 
 
 def in_lines(text: str, room: float, size: float, weight: str = "normal", most: int = 99) -> list[str]:
     """A paragraph on at most so many lines."""
-    lines = wrapped(text.split(), " ", room, size, weight)
+    lines = wrapped(_BREAK.split(" ".join(text.split())) if text else [], " ", room, size, weight)
     if len(lines) > most:
         lines[most - 1 :] = [fitted(" ".join(lines[most - 1 :]), room, size, weight)]
     return lines

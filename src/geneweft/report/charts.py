@@ -44,6 +44,7 @@ def _panel(panel: Panel) -> dict[str, Any]:
         "yGuides": np.array(panel.y_guides, float)[np.isfinite(panel.y_guides)].tolist(),
         "axes": panel.axes,
         "geneCluster": panel.gene_cluster,
+        "rowsLabel": panel.rows_label,
         "rowsBelow": [
             {"group": str(group), "places": cells["x"].to_numpy(float), "labels": Texts(cells["label"])}
             for group, cells in rows

@@ -1,5 +1,6 @@
 """The parts of the page and their words, which can be read even where its script does not run."""
 
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import pairwise
@@ -14,6 +15,7 @@ from ..view.tracks import MOST_LEVELS, Track
 
 _LONG_HEADLINE = 150  # letters
 _FINDINGS_AT_FIRST = 4
+_OPTION = re.compile(r"`([a-z][a-z_0-9]*)`")
 _STUDIES = {
     "experiment": "An experiment with replicates",
     "cohort": "A cohort",
@@ -52,14 +54,16 @@ def findings_part(
     children = [tag("h1", title)]
     if story:
         headline = story[0].sentence
-        children.append(tag("p", headline, class_="headline" + " long" * (len(headline) > _LONG_HEADLINE)))
+        children.append(
+            tag("p", *_with_options(headline), class_="headline" + " long" * (len(headline) > _LONG_HEADLINE))
+        )
     lines: list[Html] = []
     above = None
     for sentence, result in story[1:]:
         part = None if result is None else places.get(result)
         name = result.heading if result is not None and result.heading else "Also"
         term = tag("dt", name if part is None else tag("a", part.title, href=f"#{part.id}"))
-        lines += [term] * (term != above) + [tag("dd", sentence)]
+        lines += [term] * (term != above) + [tag("dd", *_with_options(sentence))]
         above = term
     children += [tag("dl", *lines, class_="summary")] * bool(lines)
     if notes:
@@ -131,4 +135,9 @@ def _key(track: Track) -> list[Html]:
 
 
 def _listed(texts: Iterable[str], **attributes: str) -> Html:
-    return tag("ul", *(tag("li", text) for text in texts), **attributes)
+    return tag("ul", *(tag("li", *_with_options(text)) for text in texts), **attributes)
+
+
+def _with_options(sentence: str) -> list[str]:
+    """The library writes an option as `keep_samples`."""
+    return [tag("code", part) if at % 2 else part for at, part in enumerate(_OPTION.split(sentence))]

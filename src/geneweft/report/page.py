@@ -3,17 +3,19 @@
 import hashlib
 import posixpath
 import re
+import shlex
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
+from itertools import takewhile
 from string import Template
 from typing import Any
 
 from .. import __version__
 from ..model.section import HasResults, Section
-from ..runtime.errors import check_choice
+from ..runtime.errors import check_choice, some_of
 from ..view.colours import RAMPS, Palette
 from ..view.findings import Findings
 from ..view.scene import Scene, as_scene
@@ -30,6 +32,7 @@ _STYLES = ("page", "controls", "side-panel", "heat-map", "sections", "tables", "
 _MATRIX_BYTES, _NOTEBOOK_MATRIX_BYTES = 10_000_000, 4_000_000
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([./\w-]+\.js)";\n', re.MULTILINE)
 _CARD_PARTS = {"genes": "clusters", "samples": "groups"}
+_SUPPORTING = {"qc": 1, "batches": 2}  # kinds that give the headline only if no other result does
 _TABLES = Part("tables", "Tables")
 
 
@@ -44,8 +47,12 @@ def render(findings: Findings | Scene, *, palette: Palette = "blue_red", show: S
     return _scene_page(as_scene(findings, show), palette, _MATRIX_BYTES, "report")
 
 
-def render_sections(sections: Sequence[Section], title: str, command: str = "") -> str:
+def render_sections(sections: Sequence[Section], command: str = "") -> str:
     """The report of results that have no matrix beside them."""
+    sections = sorted(sections, key=lambda section: _SUPPORTING.get(section.kind, 0))
+    # The words of the command between its name and its options are the files that it was given.
+    given = takewhile(lambda word: not word.startswith("-"), shlex.split(command)[2:])
+    title = ": ".join(filter(None, [*(one.heading or one.kind for one in sections[:1]), some_of(given, 3)]))
     results = [
         one for whole in sections for one in (whole.results if isinstance(whole, HasResults) else [whole])
     ]
@@ -113,7 +120,9 @@ def _result_parts(
         charts = [
             chart_content(one, keys) for one in (result.charts() if scene is None else scene.charts[result])
         ]
-        findings = result.findings()[result in partitions :]
+        findings = result.findings()[
+            result in partitions or (scene is None and not parts) :
+        ]  # the headline's
         has_pca = result.kind == "sample_pca" and scene is not None and len(scene.findings.pca_variance) > 1
         if charts or findings or has_pca:
             title = result.heading or (

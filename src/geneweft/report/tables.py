@@ -22,6 +22,9 @@ _TITLES = {
     "enrichment": "Enriched terms",
     "differential": "Tests of each gene",
     "qc": "Sample checks",
+    "differential_summary": "Genes called in each test",
+    "associations": "Sample groups and traits",
+    "unmatched": "Genes without annotation",
     "dropped": "Genes set aside",
     "dropped_samples": "Samples set aside",
 }
@@ -32,6 +35,7 @@ _COLUMN_WORDS = {
     "p_tango": ("corrected p", "The chance that random genes give any term this strong"),
     "membership": ("membership", "The correlation with its cluster's profile"),
     "nearest": ("nearest cluster", "The cluster that it is most like, whether or not it belongs to one"),
+    "confidence": ("confidence", "How often it stays with its cluster when the data are resampled"),
     "stability": ("stability", "How well it comes back when the data are resampled, from 0 to 1"),
 }
 
@@ -70,7 +74,6 @@ def tables_of(
                 "idName": id_name,
                 "idAxis": id_axis,
                 "clusterAxis": axis if about_clusters and "cluster" in table else None,
-                "hasSymbols": any("symbol" in str(heading).lower() for heading in table),
                 "columns": [
                     _column(str(heading), cells, heading == id_name, name == "samples")
                     | {"ranks": ranks.get(heading)}

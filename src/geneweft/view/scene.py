@@ -244,7 +244,7 @@ def _matched_clusters(clusters: Clusters, ids: pd.Index) -> Partition:
     by_position = isinstance(clusters, np.ndarray | list) and len(given.ids) == len(ids)
     labels = pd.Series(given.labels.to_numpy() if by_position else given.labels_for(ids), ids)
     details = pd.DataFrame()
-    if "pattern" in given.details:
-        pattern_of = dict(zip(given.labels, given.details["pattern"], strict=True))
+    if (patterns := given.patterns) is not None:
+        pattern_of = dict(zip(given.labels, patterns.labels, strict=True))
         details = pd.DataFrame({"pattern": labels.map(pattern_of)})
     return Partition(labels, given.method, details, parameters=given.parameters, names=given.names)

@@ -73,10 +73,13 @@ def gene_tracks(findings: Findings, cluster_noun: str) -> list[Track]:
 
 def sample_tracks(findings: Findings, design: Design, cluster_noun: str) -> list[Track]:
     """All that there are: the design's columns and the sample clusters, then the traits that matter most."""
-    p: dict[object, float] = {}
+    # Sex has one very clear module, which says less than a trait's many.
+    weight: dict[object, float] = defaultdict(float)
     for table in map(findings.tables().get, ("associations", "module_traits")):
-        for name, least in () if table is None or table.empty else table.groupby("column")["p"].min().items():
-            p[name] = np.fmin(least, p.get(name, 1))
+        if table is not None and len(table):
+            strengths = -np.log10(table["p"].astype(float).fillna(1).clip(1e-300))
+            for name, mean in strengths.groupby(table["column"]).mean().items():
+                weight[name] += mean
     colours = _colour_book(0)
 
     def tracks_of(columns: list[Column] | tuple[Column, ...]) -> list[Track]:
@@ -84,7 +87,7 @@ def sample_tracks(findings: Findings, design: Design, cluster_noun: str) -> list
 
     designed = [*_series(design), *design.with_role("condition", "time", "block", "batch")]
     others = sorted(
-        design.with_role("trait", "none"), key=lambda one: (one.role == "none", p.get(one.name, 2))
+        design.with_role("trait", "none"), key=lambda one: (one.role == "none", -weight[one.name])
     )
     is_taken = any(column.name.lower() == cluster_noun for column in design.columns)
     clusters = _cluster_tracks(findings.sample_clusters, cluster_noun + " found" * is_taken)

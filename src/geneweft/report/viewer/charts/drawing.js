@@ -11,11 +11,13 @@ import { selectedAmong } from "./picking.js";
 const KEY_LINE = 17;
 const KEY_BAR = 90;
 const PANEL_GAP = 12;
+const NETWORK_WIDTH = 340; // a panel without axes needs its room for labels
 const MOST_CHART_KEYS = 40;
 const ruler = new Pen();
 
 // The least width in which a panel can be read.
-export function leastWidthOf({ x, y, layers }) {
+export function leastWidthOf({ x, y, layers, axes }) {
+  if (axes === false) return NETWORK_WIDTH;
   const names = Math.min(260, Math.max(0, ...(y.ticks ?? []).map(([, name]) => ruler.font(11).width(name))));
   const columns = (x.ticks?.length ?? 0) * (layers.some((layer) => layer.mark === "cells") ? 17 : 0);
   return names + Math.max(names ? 170 : 205, columns + 20);
@@ -33,7 +35,8 @@ export class ChartDrawing {
     );
     const width = isWide ? Math.max(room, least) : Math.min(room, across * Math.max(620, 2 * least));
     const step = (width + PANEL_GAP) / across;
-    const height = chart.height ?? Math.max(130, Math.min(250, 0.48 * step));
+    const usual = panels[0]?.axes === false ? 0.8 * NETWORK_WIDTH : Math.max(130, Math.min(250, 0.48 * step));
+    const height = chart.height ?? usual;
     this.frames = panels.map((panel) => new PanelFrame(ruler, panel, step - PANEL_GAP, height));
     let top = this.#flowKey(width);
     for (let first = 0; first < panels.length; first += across) {

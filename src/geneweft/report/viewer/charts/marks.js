@@ -6,6 +6,7 @@ import { ACCENT, FAINT, INK, box, colourAlong, inkOn } from "../heat-map/pen.js"
 
 const NO_VALUE = "#f4f5f7";
 const MOST_RINGED = 60;
+const FEW_LABELS = 10; // further ones may not cover a labelled point
 const MOST_LABELS = 200;
 const ROUND = { "stroke-linecap": "round", "stroke-linejoin": "round" };
 
@@ -79,8 +80,40 @@ export class Marks {
         lines.forEach((line, row) =>
           pen.text(line, middle, y + 14 * (row - (lines.length - 1) / 2), INK, "center"),
         );
-      } else labelBeside(pen, pen.font(10.5).fitted(label[index], 150), x, y, plot, taken);
+      } else this.#labelBeside(pen, index, labelled, taken);
     }
+  }
+
+  // On the side of its point where it covers the fewest points, and no label.
+  #labelBeside(pen, index, labelled, taken) {
+    const { xs, ys, frame } = this;
+    const [x, y, text] = [xs[index], ys[index], pen.font(10.5).fitted(this.layer.label[index], 150)];
+    const [width, { plot }] = [pen.width(text), frame];
+    const corners = [
+      [x + 6, y - 6],
+      [x - 6 - width, y - 6],
+      [x - width / 2, y - 17],
+      [x - width / 2, y + 5],
+    ];
+    const covered = ({ left, top, right, bottom }, points) =>
+      points.filter((at) => xs[at] > left - 3 && xs[at] < right + 3 && ys[at] > top - 2 && ys[at] < bottom + 2)
+        .length;
+    const isFree = ({ left, top, right, bottom }) =>
+      left >= plot.left - 4 &&
+      right <= plot.right + 8 &&
+      top >= plot.top - 8 &&
+      bottom <= plot.bottom + 2 &&
+      !taken.some(
+        (other) => left < other.right && right > other.left && top < other.bottom && bottom > other.top,
+      );
+    const near = this.drawn.filter((at) => Math.abs(ys[at] - y) < 20);
+    const [place] = corners
+      .map(([left, top]) => box(left, top, width, 12))
+      .filter((side) => isFree(side) && (taken.length < FEW_LABELS || !covered(side, labelled)))
+      .sort((one, other) => covered(one, near) - covered(other, near));
+    if (!place) return;
+    taken.push(box(place.left - 2, place.top, width + 4, 12));
+    pen.text(text, place.left, place.top + 6);
   }
 
   #colourOf(index) {
@@ -150,27 +183,4 @@ export function grouped(items, keyOf) {
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return groups;
-}
-
-// On the first side of a point where it covers no other label.
-function labelBeside(pen, text, x, y, plot, taken) {
-  const width = pen.width(text);
-  const corners = [
-    [x + 6, y - 6],
-    [x - 6 - width, y - 6],
-    [x - width / 2, y - 17],
-    [x - width / 2, y + 5],
-  ];
-  const isFree = ({ left, top, right, bottom }) =>
-    left >= plot.left - 4 &&
-    right <= plot.right + 8 &&
-    top >= plot.top - 8 &&
-    bottom <= plot.bottom + 2 &&
-    !taken.some(
-      (other) => left < other.right && right > other.left && top < other.bottom && bottom > other.top,
-    );
-  const place = corners.map(([left, top]) => box(left, top, width, 12)).find(isFree);
-  if (!place) return;
-  taken.push(place);
-  pen.text(text, place.left, place.top + 6);
 }

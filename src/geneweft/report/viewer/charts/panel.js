@@ -41,7 +41,7 @@ export class PanelFrame {
       this.xNames.some((name) => Number.isNaN(+name.replace("−", "-")));
     this.foot = TEXT_LINE + 6;
     if (this.isSlanted) {
-      this.xNames = named(this.xTicks, Math.min(140, 0.6 * usualHeight));
+      this.xNames = named(this.xTicks, Math.min(140, 0.85 * usualHeight));
       this.foot = SINE_OF_SLANT * widest(this.xNames) + TEXT_LINE + 2;
       this.left = Math.max(
         this.left,
@@ -90,6 +90,7 @@ export class PanelFrame {
     );
     const label = pen.fitted(panel.yLabel ?? "", plot.height + 16);
     pen.uprightText(label, this.whole.left + 8, (plot.top + plot.bottom) / 2, FAINT, "center");
+    if (panel.rowsBelow?.length) pen.text(panel.rowsLabel, plot.left - 30, plot.bottom + this.foot + 6, FAINT);
     panel.rowsBelow?.forEach(({ group, places, labels }, row) => {
       const at = plot.bottom + this.bottom - TEXT_LINE * (panel.rowsBelow.length - row - 0.5);
       if (colours.has(group)) pen.fill(box(plot.left - 30, at - 4, 9, 9), colours.get(group));

@@ -59,6 +59,7 @@ function termLine(term) {
       { class: term.name === term.name.toUpperCase() && "capitals" },
       term.name.replaceAll("_", " "),
     ),
+    " ",
     el("small", {}, `FDR ${short(term.fdr, 2)}`),
   );
 }

@@ -31,11 +31,13 @@ export function neighbourChips(report, row) {
   );
 }
 
-// Its rows in the tables that have few about it, without what the panel has said already.
+// Its rows in the tables, tests first, without what the panel has said already.
 export function rowsAbout(report, axis, id, row) {
   const { symbols, descriptions } = report.content[axis];
   const said = new Set(["", id, symbols?.[row], descriptions?.[row]]);
-  return report.content.tables.map((table) => {
+  const hasTests = (table) => Number(Boolean(columnOf(table, "p")));
+  const tables = report.content.tables.toSorted((one, other) => hasTests(other) - hasTests(one));
+  return tables.map((table) => {
     if (table.idAxis !== axis) return null;
     const ids = columnOf(table, table.idName).cells;
     const rows = [];
@@ -45,9 +47,14 @@ export function rowsAbout(report, axis, id, row) {
       rows.some((at) => !said.has(cellText(cells[at])));
     const columns = table.columns.filter(isNews);
     if (!columns.length) return null;
+    // A gene's markers are those of a cluster of samples, which a bare number would not tell.
+    const factOf = ({ name, label, cells: { [rows[0]]: cell } }) =>
+      name === "cluster" && report.cards[table.clusterAxis]?.has(cell)
+        ? clusterLink(report, table.clusterAxis, cell)
+        : fact(label, cellText(cell));
     const lines =
       rows.length === 1
-        ? columns.map(({ label, cells }) => fact(label, cellText(cells[rows[0]])))
+        ? columns.map(factOf)
         : rows.slice(0, MOST_ROWS_ABOUT).map((at) => rowLine(columns, at));
     const rest =
       rows.length > MOST_ROWS_ABOUT &&

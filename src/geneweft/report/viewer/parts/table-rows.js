@@ -18,18 +18,19 @@ export function isNumeric({ cells }) {
   return !Array.isArray(cells);
 }
 
-// The table's own columns and, beside genes' ids, their symbols if it lacks them.
+// The table's columns with the symbols beside the genes' ids, whether or not it has its own.
 export function shownColumns(report, table) {
-  const { symbols } = report.content.genes;
-  if (table.idAxis !== "genes" || !symbols || table.hasSymbols) return table.columns;
-  const ids = columnOf(table, table.idName);
-  const cells = ids.cells.map((id) => symbols[report.rowsOf("genes", id)[0]] ?? "");
-  if (!cells.some(Boolean)) return table.columns;
-  return table.columns.toSpliced(table.columns.indexOf(ids) + 1, 0, {
+  if (table.idAxis !== "genes") return table.columns;
+  const [ids, { symbols }] = [columnOf(table, table.idName), report.content.genes];
+  const symbolOf = (id) => symbols[report.rowsOf("genes", id)[0]] ?? "";
+  const named = table.columns.find(({ name }) => /symbol/i.test(name)) ?? {
     name: "symbol",
     label: "symbol",
-    cells,
-  });
+    cells: symbols ? ids.cells.map(symbolOf) : [],
+  };
+  if (!named.cells.some(Boolean)) return table.columns;
+  const others = table.columns.filter((column) => column !== named);
+  return others.toSpliced(others.indexOf(ids) + 1, 0, named);
 }
 
 function textsOf(column) {
