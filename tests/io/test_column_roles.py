@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import ttest_ind
 
 import geneweft as gw
 from geneweft.runtime.errors import GeneweftError
@@ -251,3 +252,54 @@ def test_a_few_genes_that_rise_together_are_not_turned(reread, genes, level):
     random = np.random.default_rng(0)
     values = level + random.normal(0, 2, 400) + random.normal(0, 0.3, (len(genes), 400))
     assert reread(pd.DataFrame(values, genes).add_prefix("m")).genes.tolist() == genes
+
+
+@pytest.mark.parametrize("form", ["counts", "per million", "logs"])
+@pytest.mark.parametrize(
+    "names", [["SD", *NAMES[1:]], [*NAMES[:3], "average_1", "average_2", "average_3"], [*NAMES[:5], "Mean"]]
+)
+def test_samples_that_are_named_like_summaries_stay(counts, reread, form, names):
+    assert reread(FORMS[form](counts).set_axis(names, axis=1)).samples.tolist() == names
+
+
+@pytest.mark.parametrize("form", ["counts", "per million", "logs"])
+def test_summaries_of_the_samples_as_otherwise_scaled_are_no_samples(counts, reread, form):
+    clean = FORMS[form](counts)
+    scaled = clean * [1.1, 0.9, 1, 0.8, 1.2, 1]
+    made = {"mean_dex": scaled[NAMES[3:]].mean(axis=1), "SD": scaled.std(axis=1), "avg": scaled.mean(axis=1)}
+    assert reread(clean.assign(**made).round(3 * (form != "counts"))).samples.tolist() == NAMES
+
+
+def test_mirdeep2_s_totals_and_normalised_block_are_no_samples(counts, reread):
+    leading = {"read_count": counts.sum(axis=1), "precursor": counts.index + "p", "total": counts.sum(axis=1)}
+    frame = pd.concat(
+        [pd.DataFrame(leading), counts, FORMS["per million"](counts).add_suffix("(norm)")], axis=1
+    )
+    assert_array_equal(reread(frame.rename_axis("#miRNA")).values, counts)
+
+
+@pytest.mark.parametrize("form", ["expressed", "logs", "ratios"])
+def test_a_test_s_statistics_are_no_samples_but_t_and_b_cells_are(counts, reread, form):
+    clean = FORMS[form](counts[counts.min(axis=1) > 20])
+    t, p = ttest_ind(clean[NAMES[3:]], clean[NAMES[:3]], axis=1)
+    tested = clean.assign(t=t, F=t**2, **{"P.Value": p, "B": -np.log(p) - 4})
+    assert reread(tested).samples.tolist() == NAMES
+    cells = ["T", "B", "NK", "F", "mono", "DC"]
+    assert reread(clean.set_axis(cells, axis=1).assign(pvalue=p)).samples.tolist() == cells
+
+
+@pytest.mark.parametrize("form", ["counts", "logs"])
+@pytest.mark.parametrize("prefix", ["", "Gm"])
+def test_in_a_turned_table_the_samples_measures_are_no_genes(counts, reread, form, prefix):
+    genes = FORMS[form](counts).rename(lambda name: prefix + name[-6:] if prefix else name).T
+    first = pd.DataFrame({"RIN": np.linspace(7, 9.5, 6), "BMI": range(20, 26)}, NAMES)
+    data = reread(pd.concat([first, genes], axis=1).assign(age=range(40, 46)).rename_axis("sample"))
+    assert (data.genes.tolist(), data.sample_info.columns.tolist()) == (list(genes), ["RIN", "BMI", "age"])
+
+
+def test_many_samples_of_any_name_are_turned_and_ratios_that_cannot_be_judged_get_a_warning(reread):
+    random, names = np.random.default_rng(0), [f"{letter}x" for letter in "abcdefghijklmn"]
+    ratios = pd.DataFrame(random.normal(size=(14, 1200)), names).add_prefix("q")
+    assert reread(ratios + random.uniform(2, 14, 1200)).samples.tolist() == names
+    with pytest.warns(match="if they are samples, give `transpose`"):
+        assert reread(ratios).genes.tolist() == names

@@ -1,5 +1,8 @@
 """What portals and whole pipelines deliver."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -181,3 +184,12 @@ def test_the_gdc_s_clinical_table_has_a_row_for_each_treatment(saved):
     info = gw.read(matrix, clinical=[saved(header + "".join(rows), "clinical.tsv")]).sample_info
     assert info.columns.tolist() == ["age_at_index", "gender", "project_id"]
     assert_array_equal(info["age_at_index"], [70, np.nan, 50])
+
+
+def test_a_cbioportal_study_is_read_in_its_archive(shared, tmp_path):
+    folder = shared / "data/faults/cbioportal"
+    archive = Path(shutil.make_archive(tmp_path / "study", "gztar", folder.parent, folder.name))
+    packed, unpacked = gw.read(archive), gw.read(folder)
+    assert packed.to_frame().equals(unpacked.to_frame())
+    assert packed.sample_info.equals(unpacked.sample_info)
+    assert packed.sources == (archive,)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,13 +20,14 @@ from .cells.ten_x import matrices_in
 from .formats import broad, geo, h5ad
 from .formats.stored_matrix import read_stored_matrix
 from .own_outputs import is_result, own_matrix, with_recorded_scale
-from .portals.deliveries import delivered_with, matrix_in
+from .portals.deliveries import delivered_with, matrix_in, unpacked_study
 from .portals.maxquant import maxquant_header, read_maxquant
 from .portals.sheets import with_sheets
-from .quantifiers.folders import is_archive, read_one_sample, read_samples
+from .quantifiers.folders import read_one_sample, read_samples
 from .quantifiers.layouts import stated_layout
 from .quantifiers.transcripts import sum_transcripts
-from .reading_notes import reported, warn_of_single_cells
+from .reading_notes import reported, single_cell_warning
+from .tables.archives import is_archive
 from .tables.expression_table import read_table
 from .tables.grid import Grid, read_grid
 from .tables.matrix import Choices
@@ -73,7 +75,7 @@ def read(
 
     It takes delimited text, xlsx, PCL, CDT, GCT, RES, GEO series matrices and DataSets, featureCounts,
     MaxQuant and h5ad, gzipped or not; the files of salmon, kallisto, RSEM, STAR, HTSeq or the GDC, in folders
-    or tar archives; and the folder of nf-core/rnaseq, a cBioPortal study or a geneweft result.
+    or tar archives; a cBioPortal study; and the folder of nf-core/rnaseq or of a geneweft result.
 
     Values and identifiers are kept as they are, repeated identifiers too. Empty cells, NA and spreadsheet
     errors are missing; any other cell that is not a number is an error that names its line and column.
@@ -142,21 +144,26 @@ def read(
         decimal,
         transpose,
     )
-    inner = _matrix_in(paths[0]) if len(paths) == 1 and paths[0].is_dir() else None
-    matrix = inner or paths[0]
-    data = read_matrix([inner] if inner else paths, choices, worksheet, Path(tx2gene) if tx2gene else None)
-    delivered = delivered_with(matrix)
-    if delivered.has_counts:
-        data = replace(data, scale="counts")
-    if platform is not None:
-        data = replace(data, notes=tuple(each.removesuffix(geo.PLATFORM_ADVICE) for each in data.notes))
-    name = some_of(each.resolve().name for each in paths)
-    data = reported(data, f"{name}/{inner.relative_to(paths[0])}" if inner else name)
-    data = with_sheets(
-        data, paths[0], matrix, samples, [clinical] if isinstance(clinical, str | os.PathLike) else clinical
-    )
+    with unpacked_study(paths[0]) if len(paths) == 1 else nullcontext(paths[0]) as given:
+        inner = _matrix_in(given) if len(paths) == 1 and given.is_dir() else None
+        matrix = inner or given
+        data = read_matrix(
+            [inner] if inner else paths, choices, worksheet, Path(tx2gene) if tx2gene else None
+        )
+        delivered = delivered_with(matrix)
+        if delivered.has_counts:
+            data = replace(data, scale="counts")
+        if platform is not None:
+            data = replace(data, notes=tuple(each.removesuffix(geo.PLATFORM_ADVICE) for each in data.notes))
+        name = some_of(each.resolve().name for each in paths)
+        data = reported(data, f"{name}/{inner.relative_to(given)}" if inner else name)
+        clinical = [clinical] if isinstance(clinical, str | os.PathLike) else clinical
+        data = with_sheets(data, given, matrix, samples, clinical)
+    if given != paths[0]:
+        data = replace(data, sources=(*paths, *(one for one in data.sources if one.parent != given)))
     data = keep_samples(drop_samples(data, exclude_samples), _listed(only))
-    warn_of_single_cells(data)
+    if cautions := single_cell_warning(data):
+        data = replace(data, notes=(*data.notes, *cautions))
     if gene_info is not None:
         data = join_genes(data, gene_info)
     elif delivered.genes:

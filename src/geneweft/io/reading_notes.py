@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from ..model.excel_dates import former_symbols, made_into_dates
 from ..model.expression import Expression
 from ..runtime.errors import counted, some_of, warn
 from ..runtime.messages import note
 
-_DONOR = re.compile(r"donor|patient|subject|individual|mouse|animal|orig.ident|^ind$|^sample", re.IGNORECASE)
-_FEWEST_CELLS = 300
+_FEWEST_CELLS, _CELLS_PER_DONOR, _ZEROS_IN_CELLS = 200, 20, 0.7
+_DONOR = re.compile(
+    r"donor|patient|individual|subject|mouse|animal|^ind$|sample|orig.ident|replicate", re.IGNORECASE
+)
 
 
 def reported(data: Expression, name: str) -> Expression:
@@ -60,21 +60,26 @@ def _warnings(data: Expression) -> list[str]:
     return sentences
 
 
-def warn_of_single_cells(data: Expression) -> None:
-    """Single cells are mostly zeros, and many share a donor."""
-    if (
-        len(data.samples) < _FEWEST_CELLS
-        or np.mean(data.values[:: max(1, len(data.genes) // 200)] == 0) < 0.5
-    ):
-        return
-    for name, column in data.sample_info.items():
-        if _DONOR.search(str(name)) and 1 < column.nunique() <= len(column) / 30:
-            warn(
-                f"These look like single cells, many from each {name}. Such cells are no "
-                f"replicates, so tests on them find false differences. Sum them first, with `geneweft "
-                f"pseudobulk --by {name}` and the columns of condition and cell type."
-            )
-            return
+def single_cell_warning(data: Expression) -> tuple[str, ...]:
+    """Cells would count as independent samples, though they share their donors."""
+    n_cells = len(data.samples)
+    donors = [
+        name
+        for name, column in data.sample_info.items()
+        if _DONOR.search(str(name)) and 1 < column.nunique() <= n_cells / _CELLS_PER_DONOR
+    ]
+    if n_cells < _FEWEST_CELLS or not donors:
+        return ()
+    if (data.values[:: max(1, len(data.genes) // 1000)] == 0).mean() < _ZEROS_IN_CELLS:
+        return ()
+    sentence = (
+        f"These look like {n_cells:,} single cells, from {data.sample_info[donors[0]].nunique():,} levels of "
+        f"{donors[0]}. Cells of one donor are not independent, so the p-values here are too small: sum them "
+        f"first, with geneweft pseudobulk --by {donors[0]} (add the condition and cell type)."
+    )
+    if sentence not in data.notes:  # as it is once `read` has warned
+        warn(sentence)
+    return (sentence,)
 
 
 def _with_suggestion(date: str) -> str:

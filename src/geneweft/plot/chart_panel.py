@@ -53,7 +53,7 @@ class PanelDrawing:
         if not panel.axes:
             left, foot = 0.05, 0.05
         lines = panel.title.split("\n") if panel.title else []
-        self.title = [part for line in lines for part in in_lines(line, width - 0.55, _TITLE_TYPE, most=2)]
+        self.title = [part for line in lines for part in in_lines(line, width - 0.55, _TITLE_TYPE, most=3)]
         self.margins = Margins(left, LINE * len(self.title) + 0.08, 0.15, foot)
 
     def draw(self, sheet: Sheet, box: Box, colours: Mapping[str, str], title_left: float) -> None:

@@ -10,6 +10,7 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from ..enrichment.cluster_terms import Enrichment
 from ..enrichment.ranked_sets import Gsea, higher_in
+from ..model.gene_sets import readable_name
 from ..runtime.errors import GeneweftError, check_count
 from ..view.colours import cluster_colour
 from .canvas import ACCENT, FAINT, INK, RULE, Figure, Size, new_figure, styled
@@ -51,7 +52,7 @@ def enrichment_dots(
     terms = chosen.sort_values("cluster", kind="stable").drop_duplicates("term")
     significant = table["telling"] | (table["folded_into"].fillna("") != "")
     dots = table[significant & table["cluster"].isin(clusters) & table["term"].isin(terms["term"])]
-    names = [fitted(str(name), 4.2, 8.5) for name in terms["name"]]
+    names = [fitted(readable_name(name), 4.2, 8.5) for name in terms["name"]]
     width = 2.3 + max(text_width(name, 8.5) for name in names) + max(1.0, 0.3 * len(clusters))
     figure = new_figure(size or (width, max(3.0, 1.0 + _INCHES_PER_ROW * len(terms))))
     shrink = min(
@@ -131,7 +132,7 @@ def running_sum(result: Gsea, term: Any = None, *, size: Size = (6, 4.2)) -> Fig
 
     figure = new_figure(size)
     curve, ticks, profile = figure.subplots(3, 1, sharex=True, height_ratios=(5, 0.8, 2))
-    title = on_two_lines(str(row["name"]), size[0] - 0.3, 11, "bold")
+    title = on_two_lines(readable_name(row["name"]), size[0] - 0.3, 11, "bold")
     figure.suptitle("\n".join(title), fontsize=11, weight="bold")
     facts = f"ES {row['es']:.2f}   NES {row['nes']:.2f}   p {row['p']:.2g}   FDR {row['fdr']:.2g}"
     facts = facts.replace(" -", " −")

@@ -63,7 +63,7 @@ def heatmap(
         time, as "auto" does for the result of an experiment; "time" is the same.
     genes
         "all", or only those that are "clustered", such as the responding genes. "auto" is the latter for
-        the result of an experiment or a cohort, and wherever most genes are in no cluster.
+        the result of an experiment or a cohort, and for any other of `run` that has most genes in no module.
     means
         Show the mean of each condition, or else of each cluster of samples, in place of its samples.
     tracks

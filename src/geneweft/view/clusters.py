@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..model.expression import Axis
+from ..model.gene_sets import readable_name
 from ..model.partition import Partition
 from ..runtime.errors import GeneweftError, check_count, some_of
 from .findings import Findings
@@ -171,4 +172,4 @@ def _prominence(card: ClusterCard) -> float:
 
 def _term_name(term: dict[str, Any]) -> str:
     name = term.get("name")
-    return name if isinstance(name, str) and name else str(term["term"])
+    return readable_name(name if isinstance(name, str) and name else str(term["term"]))

@@ -118,13 +118,13 @@ class Scene:
         return np.flatnonzero(self.genes.labels == cluster)
 
     def shows_only_clustered(self, rows: Rows = "auto") -> bool:
-        """By default the map of an experiment or a cohort does, and any other that is mostly unassigned."""
+        """By default the map of an experiment or a cohort does, and a series' if most are unassigned."""
         check_choice("genes", rows, Rows)
         share = np.mean(self.genes.labels > 0)
         if rows == "clustered" and not share:
             raise GeneweftError("No gene is in a cluster, so there is none to show alone.")
         by_cluster = next(iter(self.genes.arrangements)) == "clusters"
-        by_default = by_cluster and (self.kind in ("experiment", "cohort") or share < 0.5)
+        by_default = by_cluster and (self.kind in ("experiment", "cohort") or (self.kind and share < 0.5))
         return bool(0 < share < 1 and (rows == "clustered" or (rows == "auto" and by_default)))
 
     def with_tracks(self, names: Sequence[str]) -> "Scene":

@@ -1,15 +1,23 @@
 """The matrix in a portal's or pipeline's folder, and the files that were delivered with a matrix."""
 
 import re
-from pathlib import Path
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice, takewhile
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ...runtime.errors import GeneweftError, some_of
+from ..quantifiers.sample_names import PROGRAMS_FILE
+from ..tables.archives import archive_members, is_archive
 
 # The folders of nf-core/rnaseq's routes, the default first.
 _NF_CORE_ROUTES = ("", "star_salmon", "star_rsem", "bowtie2_salmon", "salmon", "kallisto")
 _NF_CORE_COUNTS = re.compile(r".*merged\.gene_counts(_length_scaled)?\.tsv(\.gz)?")
 _CBIOPORTAL_VALUES = re.compile(r"data_(?:mrna|expression|rna_seq)(?!.*mirna).*\.txt(?:\.gz)?", re.IGNORECASE)
+_CBIOPORTAL_SHEET = re.compile(r"data_(bcr_)?clinical_(data_)?(sample|patient)\.txt(\.gz)?")
+_OF_A_STUDY = re.compile(r"cases_\w+\.txt|meta_study|(data|meta)_(\w+_)?(clinical|mrna|cna|mutations)")
 _RECOUNT3_SUMS = re.compile(r"(\w+)\.gene_sums\.(.+)\.\w{4}(?:\.gz)?")
 _NCBI_COUNTS = re.compile(r"(GSE\d+)_(raw_counts|norm_counts_\w+?)_(GRC.+)_NCBI\.tsv(?:\.gz)?")
 
@@ -45,6 +53,26 @@ def matrix_in(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
+@contextmanager
+def unpacked_study(path: Path) -> Iterator[Path]:
+    """For a cBioPortal archive, a temporary folder with its values and clinical files; else the path."""
+    firsts = (PurePosixPath(name).name for name, _ in archive_members(path)) if is_archive(path) else ()
+    if not any(
+        map(_OF_A_STUDY.match, takewhile(lambda name: not PROGRAMS_FILE.search(name), islice(firsts, 12)))
+    ):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as parent:
+        (folder := Path(parent, path.name)).mkdir()
+        for name, content in archive_members(path):
+            name = PurePosixPath(name).name
+            if _CBIOPORTAL_VALUES.fullmatch(name) or _CBIOPORTAL_SHEET.fullmatch(name):
+                (folder / Path(name).name).write_bytes(content())
+        if matrix_in(folder) is None:
+            raise GeneweftError(f"{path} is a cBioPortal study without mRNA values.")
+        yield folder
+
+
 def delivered_with(matrix: Path) -> Delivered:
     folder = matrix.parent
     if _NF_CORE_COUNTS.fullmatch(matrix.name):
@@ -64,8 +92,10 @@ def delivered_with(matrix: Path) -> Delivered:
 
 def cbioportal_sheets(folder: Path) -> list[Path]:
     """The sheet of the samples, and then that of the patients."""
-    kinds = (rf"data_(bcr_)?clinical_(data_)?{kind}\.txt(\.gz)?" for kind in ("sample", "patient"))
-    return [path for kind in kinds for path in _named(folder, kind)[:1]]
+    sheets = _named(folder, _CBIOPORTAL_SHEET)
+    return [
+        path for kind in ("sample", "patient") for path in [one for one in sheets if kind in one.name][:1]
+    ]
 
 
 def gdc_sheet(path: Path) -> Path | None:

@@ -1,7 +1,5 @@
 """Find and read the files of single samples, in folders or tar archives."""
 
-import io
-import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,9 +12,10 @@ from ...model.expression import Expression
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import progress
 from ...runtime.parallel import on_threads, thread_count
+from ..tables.archives import archive_members, is_archive
 from ..tables.grid import Grid, as_grid
 from ..tables.matrix import Choices
-from ..tables.text import open_binary, read_bytes, read_stream, require_size, unpacking
+from ..tables.text import read_bytes
 from .layouts import HTSEQ, Layout, SampleFile, likely_layout, read_sample_file
 from .sample_names import PROGRAMS_FILE
 from .stacks import Stack
@@ -34,13 +33,6 @@ class _Entry(NamedTuple):
     file: Path
     raw: bytes | None = None  # of a member of an archive
     is_wanted: bool = False  # it must be a sample's
-
-
-def is_archive(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with open_binary(path) as stream:
-        return stream.read(262)[257:] == b"ustar"
 
 
 def read_one_sample(
@@ -169,21 +161,8 @@ def _entries(file: Path, is_named: bool) -> Iterator[_Entry]:
     if not is_archive(file):
         yield _Entry(str(file), file, None, is_named or bool(PROGRAMS_FILE.search(file.name)))
         return
-    unpacked = 0
-    try:
-        with open_binary(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
-            for member in archive:
-                name = f"{file}/{member.name}"
-                if PurePosixPath(name).name.startswith(("data_clinical", "data_mrna")):
-                    raise GeneweftError(f"{file} is a cBioPortal study. Unpack it, and give its folder.")
-                if member.isfile() and not PurePosixPath(name).name.startswith("."):
-                    require_size(file, unpacked + member.size, file.stat().st_size)
-                    packed = read_stream(archive.extractfile(member), name, member.size)  # type: ignore[arg-type]
-                    raw = read_stream(unpacking(io.BufferedReader(io.BytesIO(packed)), name), name)
-                    unpacked += len(raw)
-                    yield _Entry(name, file, raw, bool(PROGRAMS_FILE.search(name)))
-    except tarfile.TarError:
-        raise GeneweftError(f"{file} is damaged or cut short. Copy or download it again.") from None
+    for name, content in archive_members(file):
+        yield _Entry(name, file, content(), bool(PROGRAMS_FILE.search(name)))
 
 
 def _read(entry: _Entry, choices: Choices, template: Template | None) -> SampleFile | None:

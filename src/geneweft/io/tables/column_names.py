@@ -40,9 +40,12 @@ _NEVER_A_LEVEL = _words(
 # Columns of these are the samples of a table that has nothing else.
 _DERIVED = _words(r"log2?[_ .]?fc|(?:log2?)?fold[_ .]?change|mean|avg(?![_ .]signal)|average")
 _SPREAD = _words(r"sd|sem?|cv|var(?:iance)?")
+_MEAN = _words(r"mean|avg|average|median")
+_STATISTIC = _words(r"[tbfzw]|lrt?|lods|wald|chisq|(?:[tfz]|test)?[-_ .]?(?:stat(?:istic)?|score|value)")
+_P_VALUE = _words(r"p|pval(?:ue)?s?")
 _UNIT = _words(
     r"(?:read|num)?(?:count|read(?=s))s?|[fr]pkm|tpm|cpm|normali[sz]ed|vst|rlog|z-?score|(?:max)?lfq|intensity|ibaq"
-    r"|spectral|quantity|nrof[a-z]+"
+    r"|spectral|quantity|nrof[a-z]+|(?<=\()norm(?=\))"
 )
 _GENE_HEADING = re.compile(r"gene|probe|symbol|orf|transcript|protein|feature|ensembl|entrez|hugo|idref")
 
@@ -59,6 +62,21 @@ def named_as_annotation(names: Sequence[str]) -> np.ndarray:
 
 def may_name_a_sample(name: str) -> bool:
     return bool(_ALSO_OF_SAMPLES.fullmatch(name))
+
+
+def named_as_summaries(names: Sequence[str], columns: list[int]) -> tuple[list[int], list[int]]:
+    """Those named for a mean, and those named for a spread, as samples may be too."""
+    columns = [at for at in columns if not _NEVER_A_LEVEL.search(names[at])]
+    means = [at for at in columns if _MEAN.search(names[at])]
+    return means, [at for at in columns if _SPREAD.search(names[at]) and at not in means]
+
+
+def names_a_statistic(name: str) -> bool:
+    return bool(_STATISTIC.search(name))
+
+
+def names_p_values(name: str) -> bool:
+    return bool(_P_VALUE.search(name))
 
 
 def names_places(names: Sequence[str]) -> np.ndarray:

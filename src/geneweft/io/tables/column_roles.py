@@ -16,21 +16,23 @@ from .column_names import (
     may_name_a_sample,
     named_as_annotation,
     named_as_derived,
+    named_as_summaries,
     names_places,
     units_of,
 )
 from .column_values import (
     counts_rows,
     follows,
+    further_samples,
     is_whole,
     seen_rows,
     unlike_samples,
 )
-from .derived_columns import repeated_blocks, sums_and_means
+from .derived_columns import MOST_COLUMNS_WITH_MEANS, repeated_blocks, statistics_of_tests, sums_and_means
 from .headers import ANNOTATION_MARK, ID_MARK, names_ids, plain_name
 from .matrix import Cells, Choices
 from .numbers import TEXT
-from .row_roles import describes_samples
+from .orientation import unlike_genes
 
 # Numbers that are lost as such: 0,5 among points, <0.1, 12.5%, 1,234, (0.5) and 0.5- for negative ones.
 _NEARLY_NUMBER = re.compile(
@@ -97,10 +99,7 @@ def sort_columns(cells: Cells, choices: Choices) -> ColumnRoles:
     odd: dict[int, str] = {}
     blocks: list[list[int]] = []
     if choices.transposed and not stated:  # genes may differ from each other in any way
-        # Among genes, such names as sd and stat are genes too.
-        named = named_as_annotation(names) | np.array(list(map(describes_samples, names)))
-        first_gene = next((at for at in samples if not named[at]), len(names))
-        odd = {at: "by name" for at in samples if at < first_gene}
+        odd = dict.fromkeys(unlike_genes(names, values, samples) if samples else (), "no gene")
     elif choices.is_own and not stated:
         odd = dict.fromkeys(
             set(samples) & set(np.flatnonzero(named_as_annotation(names)).tolist()), "by name"
@@ -136,6 +135,11 @@ def not_samples(
     }
     derived = named_as_derived([names[at] for at in left()])
     odd |= {at: "by name" for at, is_derived in zip(left(), derived, strict=True) if is_derived}
+    # SD may be sleep deprivation, and average_1 an average responder.
+    if len(columns) <= MOST_COLUMNS_WITH_MEANS:
+        for at in further_samples(values, *named_as_summaries(names, list(odd)), left()):
+            del odd[at]
+    odd |= statistics_of_tests(names, values, left())
     odd |= sums_and_means(names, values, left())
     found = blocks()
     if not found and (unlike := unlike_samples(names, values, left(), last_text=last_text)):

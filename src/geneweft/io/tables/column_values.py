@@ -13,6 +13,9 @@ ENOUGH_ROWS = 100
 _EDGE_COLUMNS = 12
 # Rank correlations with the samples.
 _LIKE_A_SAMPLE, _RELATED, _UNRELATED = 0.8, 0.65, 0.4
+_DEPTH_RANGE = 1.5
+# Of squared distances. The mean of n replicates has (n - 1) / 2n, which is under a half.
+_NEARER_THAN_A_REPLICATE = 0.7
 
 
 def seen_rows(values: np.ndarray, about: int = 1000) -> np.ndarray:
@@ -34,6 +37,44 @@ def follows(column: np.ndarray, others: np.ndarray) -> bool:
         return False
     ranks = _unit_ranks(np.column_stack([column, others]))
     return agreement_of(ranks[:, 0], ranks[:, 1:]) > _LIKE_A_SAMPLE
+
+
+def further_samples(
+    values: np.ndarray, means: list[int], spreads: list[int], samples: list[int]
+) -> list[int]:
+    """Those columns named for `means` or `spreads` that differ from the samples as those do from each other.
+
+    A mean lies amid the samples, or nearer to its own than they to each other. A spread is on another level.
+    """
+    if not (doubtful := [*means, *spreads]) or len(samples) < 2:
+        return []
+    seen = seen_rows(values)[:, [*samples, *doubtful]]
+    n_samples, ranks = len(samples), _unit_ranks(seen)
+    known = seen[:, :n_samples]
+    apart, upper = 1 - ranks.T @ ranks, ranks[ranks.mean(axis=1) >= 0]
+    np.fill_diagonal(apart, np.inf)
+    levels = pd.DataFrame(np.where(np.isinf(seen), np.nan, seen)).quantile(0.9).to_numpy()
+    low, high = np.nanmin(levels[:n_samples]), np.nanmax(levels[:n_samples])
+
+    def is_sample(at: int) -> bool:
+        nearest = apart[at, :n_samples].argmin()
+        is_near = apart[at, nearest] < _NEARER_THAN_A_REPLICATE * apart[nearest, :n_samples].min()
+        own, others = upper[:, [at]], upper[:, :n_samples]
+        is_amid = np.mean((own > others).all(axis=1) | (own < others).all(axis=1)) < 0.5 / (n_samples + 1)
+        return bool(
+            follows(seen[:, at], known)
+            and is_whole(seen[:, at]) == is_whole(known)
+            and low / _DEPTH_RANGE <= levels[at] <= high * _DEPTH_RANGE
+            and not ((is_near or is_amid) and at < n_samples + len(means))
+        )
+
+    return [column for at, column in enumerate(doubtful, n_samples) if is_sample(at)]
+
+
+def ranks_alike(column: np.ndarray, others: np.ndarray) -> bool:
+    """Whether a column, or its size, ranks the genes just as one of the others does, either way."""
+    ranks = _unit_ranks(np.column_stack([column, np.abs(column), others]))
+    return bool(np.abs(ranks[:, :2].T @ ranks[:, 2:]).max() > 0.95)
 
 
 def unlike_samples(

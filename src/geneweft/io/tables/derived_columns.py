@@ -6,9 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .column_values import ENOUGH_ROWS, FEWEST_ROWS, agreement_of, is_whole, seen_rows, unit_columns
+from .column_names import names_a_statistic, names_p_values
+from .column_values import (
+    ENOUGH_ROWS,
+    FEWEST_ROWS,
+    agreement_of,
+    is_whole,
+    ranks_alike,
+    seen_rows,
+    unit_columns,
+)
 
-_MOST_COLUMNS_WITH_MEANS = 200
+MOST_COLUMNS_WITH_MEANS = 200
 _REPLICATE = re.compile(r"[\W_]*(?:rep|r)?\d+$|[\W_]+[a-z]$", re.IGNORECASE)
 _STATISTICS = {"total": "sum", "sd": "std", "se": "sem"} | {
     word: word for word in ("sum", "median", "min", "max", "std", "sem", "var")
@@ -28,10 +37,10 @@ def is_sum(total: np.ndarray, parts: np.ndarray) -> bool:
 
 
 def sums_and_means(names: Sequence[str], values: np.ndarray, columns: list[int]) -> dict[int, str]:
-    """The columns that are the sum of all others, or the mean of some that are adjacent or named alike."""
+    """The columns that are the sum or mean of others that are adjacent or named alike."""
     if len(columns) < 3:
         return {}
-    is_wide = len(columns) > _MOST_COLUMNS_WITH_MEANS
+    is_wide = len(columns) > MOST_COLUMNS_WITH_MEANS
     seen = seen_rows(values, ENOUGH_ROWS)[:, columns] if is_wide else seen_rows(values)[:, columns]
     reasons = {
         columns[at]: "the sum of the other columns"
@@ -57,20 +66,26 @@ def sums_and_means(names: Sequence[str], values: np.ndarray, columns: list[int])
         columns[at]: why for at, why in _statistics([names[at] for at in columns], rows, groups).items()
     }
     running = np.cumsum(np.column_stack([np.zeros(len(rows)), rows]), axis=1)
-    of_runs = (running[:, ends] - running[:, starts]) / (ends - starts)
-    means = np.column_stack([of_runs, *(rows[:, members].mean(axis=1) for members in groups)])
-    found, which = np.nonzero(np.abs(rows[0, :, None] - means[0]) <= slack[0])
-    for row, mean, most in zip(rows[1:], means[1:], slack[1:], strict=True):
-        close = np.abs(row[found] - mean[which]) <= most
-        found, which = found[close], which[close]
-    for at, group in zip(found.tolist(), which.tolist(), strict=True):
-        members = (
-            list(range(starts[group], ends[group])) if group < len(starts) else groups[group - len(starts)]
-        )
-        if at not in members and _is_made_from(rows[:, at], means[:, group], rows[:, members]):
-            first, last = names[columns[members[0]]], names[columns[members[-1]]]
-            reasons.setdefault(columns[at], f"the mean of {first} to {last}")
+    sums = np.column_stack(
+        [running[:, ends] - running[:, starts], *(rows[:, members].sum(axis=1) for members in groups)]
+    )
+    for word, made in (("mean", sums / np.append(ends - starts, list(map(len, groups)))), ("sum", sums)):
+        for at, group in _equal_columns(rows, made, slack):
+            is_run = group < len(starts)
+            members = list(range(starts[group], ends[group])) if is_run else groups[group - len(starts)]
+            if at not in members and _is_made_from(rows[:, at], made[:, group], rows[:, members]):
+                first, last = names[columns[members[0]]], names[columns[members[-1]]]
+                reasons.setdefault(columns[at], f"the {word} of {first} to {last}")
     return reasons
+
+
+def _equal_columns(rows: np.ndarray, made: np.ndarray, slack: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs of a column of `rows` and one of `made` that agree within each row's slack."""
+    found, which = np.nonzero(np.abs(rows[0, :, None] - made[0]) <= slack[0])
+    for row, other, most in zip(rows[1:], made[1:], slack[1:], strict=True):
+        close = np.abs(row[found] - other[which]) <= most
+        found, which = found[close], which[close]
+    return list(zip(found.tolist(), which.tolist(), strict=True))
 
 
 def _is_made_from(column: np.ndarray, expected: np.ndarray, samples: np.ndarray) -> bool:
@@ -96,6 +111,17 @@ def _statistics(names: list[str], rows: np.ndarray, groups: list[list[int]]) -> 
             if _is_made_from(rows[:, at], expected, rows[:, members]):
                 reasons[at] = f"the {word} of {names[members[0]]} to {names[members[-1]]}"
     return reasons
+
+
+def statistics_of_tests(names: Sequence[str], values: np.ndarray, columns: list[int]) -> dict[int, str]:
+    """Such as limma's t and B, which unlike T and B cells go with a column of p-values."""
+    suspects = [at for at in columns if names_a_statistic(names[at])]
+    p = [at for at, name in enumerate(names) if names_p_values(name)] if suspects else []
+    seen = seen_rows(values)
+    p = [at for at in p if ((seen[:, at] >= 0) & (seen[:, at] <= 1)).mean() > 0.5]
+    if not p or len(seen) < 6:
+        return {}
+    return {at: "the statistic of a test" for at in suspects if ranks_alike(seen[:, at], seen[:, p])}
 
 
 def repeated_blocks(values: np.ndarray, columns: list[int]) -> list[list[int]]:

@@ -13,7 +13,7 @@ from .grid import Grid
 from .headers import ID_MARK, ORANGE_TYPES, names_ids, plain_name, split_matrix
 from .matrix import Cells, Choices, parse_cells, sample_annotation
 from .numbers import is_missing
-from .orientation import has_samples_in_rows
+from .orientation import has_samples_in_rows, may_have_samples_in_rows
 from .row_roles import not_genes, sort_rows
 
 
@@ -34,6 +34,12 @@ def read_table(grid: Grid, choices: Choices) -> Expression:
     if turned := is_free and has_samples_in_rows(names[0], names[1:], labels, cells.values[:, 1:]):
         choices = replace(choices, transposed=True)
         remarks.append("The columns are genes, so the table was turned; `no_transpose` keeps it as it is.")
+    elif is_free and may_have_samples_in_rows(names[0], names[1:], labels, cells.values[:, 1:]):
+        remarks.append(
+            f"{grid.name} has {len(names) - 1:,} columns but only {counted(len(labels), 'row')}. The rows "
+            "are taken for genes; if they are samples, give `transpose`, and else `no_transpose`."
+        )
+        warn(remarks[-1])
     about_samples, genes = sort_rows(cells, labels, stated)
     if len(about_samples) + len(genes) < len(labels):
         skipped = [
@@ -52,7 +58,8 @@ def read_table(grid: Grid, choices: Choices) -> Expression:
         raise GeneweftError(f"{grid.name} has a row EWEIGHT, so its identifiers must be in the first column.")
     if odd:
         listed = some_of(f"{names[column]} ({reason})" for column, reason in odd.items())
-        remarks.append(f"Taken for annotation, not samples: {listed}. `sample_columns` overrides this.")
+        noun = "genes" if choices.transposed else "samples"
+        remarks.append(f"Taken for annotation, not {noun}: {listed}. `sample_columns` overrides this.")
     if repeats:
         listed = some_of((names[column] for column in repeats), 3)
         remarks.append(f"Took the counts, and left out the same samples in other units: {listed}.")

@@ -54,11 +54,7 @@ function termLine(term) {
   return el(
     "li",
     { title: `${term.term}: ${term.overlap} of its ${counted(term.term_size, "gene")} are here` },
-    el(
-      "span",
-      { class: term.name === term.name.toUpperCase() && "capitals" },
-      term.name.replaceAll("_", " "),
-    ),
+    el("span", {}, term.name.replaceAll("_", " ")),
     " ",
     el("small", {}, `FDR ${short(term.fdr, 2)}`),
   );
