@@ -92,6 +92,28 @@ def test_a_course_that_comes_back_is_not_said_to_stay(planted):
     assert gw.response_patterns(data).names == {1: "dips at 4 h and again at 20 h"}
 
 
+def test_stages_of_development_are_a_course(planted):
+    stages = ["E9.5", "E10.5", "E12.5", "P0", "adult"]
+    course = np.repeat(np.linspace(0, 1, 5), 3)
+    logs = planted({"any": range(15)}, course, -course).to_frame()
+    logs.columns = [f"{stage}_{number}" for stage in stages for number in (1, 2, 3)]
+    assert gw.read_design(logs)["group"].levels == tuple(stages)
+    assert gw.response_patterns(logs).names == {1: "falls steadily", 2: "rises steadily"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "levels", "name"),
+    [
+        ("treatment", ["no", "yes"], "up with treatment"),
+        ("treatment", ["control", "treated"], "up in treated"),
+        ("group", [0, 1], "up in group 1"),
+    ],
+)
+def test_two_levels_are_named_by_the_word_that_says_most(planted, heading, levels, name):
+    data = planted({heading: np.repeat(levels, 3)}, np.repeat([0, 1], 3))
+    assert gw.response_patterns(data).names == {1: name}
+
+
 def test_two_factors_are_named_by_what_matters(planted):
     sheet = {"genotype": np.repeat(["WT", "KO"], 6), "LPS": np.tile(np.repeat(["no", "yes"], 3), 2)}
     courses = {"up with LPS": [0, 2, 0, 2], "down in KO": [2, 2, 0, 0], "up in KO LPS yes": [0, 0, 0, 2]}

@@ -12,6 +12,7 @@ from ...runtime.errors import GeneweftError, some_of
 # Levels that mean nothing without the name of their column.
 _ANSWERS = {"yes", "no", "y", "n", "true", "false", "pos", "neg", "plus", "minus", "none", "high", "low"}
 _AMOUNT = re.compile(r"[\d.]+ ?([mµμunp]?[MgL]|Gy|%|°?C)?(/\w+)?", re.IGNORECASE)
+_STAGE = re.compile(r"E\d+(\.\d+)?|P\d+|[Aa]dult")
 
 
 class Layout(NamedTuple):
@@ -75,8 +76,10 @@ class Layout(NamedTuple):
 
 
 def is_ordered(column: Column) -> bool:
-    """Times and numbers are, and so are doses such as 0, 10 nM and 100 nM."""
-    return column.type in ("time", "number", "date") or all(map(_AMOUNT.fullmatch, column.levels[1:]))
+    """Times and numbers are, and so are doses such as 0, 10 nM and 100 nM, and stages from E9.5 to adult."""
+    if column.type in ("time", "number", "date") or all(map(_AMOUNT.fullmatch, column.levels[1:])):
+        return column.levels != ("0", "1")
+    return column.levels[0].startswith(("E", "P0")) and all(map(_STAGE.fullmatch, column.levels))
 
 
 def preposition(column: Column) -> str:

@@ -10,7 +10,8 @@ from .layout import Layout, listed, preposition
 
 # Levels and columns that do not say what was done.
 _JUST_TREATED = re.compile(r"treated|treat|trt|treatment|yes|y|true|1|\+|plus|pos", re.IGNORECASE)
-_VAGUE_COLUMN = re.compile(r"condition|group|treat|trt|class|status|type|sample|name", re.IGNORECASE)
+_VAGUE_COLUMN = re.compile(r"condition|group|class|status|type|sample|name", re.IGNORECASE)
+_TREATMENT = re.compile(r"treat|trt", re.IGNORECASE)
 _MOST_LISTED = 3
 _SLIGHT = 0.2  # a share of a shape's variance that goes unmentioned
 
@@ -106,7 +107,11 @@ def _across_factors(shape: np.ndarray, layout: Layout, exact: bool) -> str:
         codes, first = np.unique(layout.groups[:, factor], return_index=True)
         means, levels = effects[factor][first], [layout.level(factor, code) for code in codes]
         plain = len(codes) == 2 and _JUST_TREATED.fullmatch(column.levels[codes[1]])
-        if plain and not _VAGUE_COLUMN.search(column.name):
+        # A level that says "treated" itself is clearer than a heading that says the same.
+        is_vague = _VAGUE_COLUMN.search(column.name) or all(
+            map(_TREATMENT.search, (column.name, column.levels[-1]))
+        )
+        if plain and not is_vague:
             words.append(f"{'up' if means[1] > means[0] else 'down'} with {column.name}")
         else:
             words.append(_across_levels(means, levels, exact, preposition(column)))

@@ -156,8 +156,7 @@ def patterns_of(
     own = courses.values[rows].astype(np.float32)
     noise = courses.noise(rows, seed)
     shapes = find_shapes(own, noise, p[rows], cut, min_size, seed)
-    if len(plan.layout.groups) == 2:
-        shapes = _down_first(shapes)
+    shapes = _down_first(shapes, plan.layout)
     labels, confidence = np.zeros(len(ids), dtype=np.int64), np.full(len(ids), np.nan)
     labels[rows], confidence[rows] = shapes.labels, shapes.confidence
     eigengenes = fit_eigengenes(study.adjusted, labels) if labels.any() else None
@@ -196,11 +195,13 @@ def patterns_of(
     )
 
 
-def _down_first(shapes: Shapes) -> Shapes:
-    """The first cluster is drawn in blue, as falling genes are, and the second in orange."""
-    order = np.argsort(shapes.centres[:, 1] - shapes.centres[:, 0])
-    labels = np.append(0, np.argsort(order) + 1)[shapes.labels]
-    return Shapes(labels, shapes.confidence, shapes.centres[order], shapes.stability[order])
+def _down_first(shapes: Shapes, layout: Layout) -> Shapes:
+    """Of two patterns, the first is drawn in blue, as falling genes are, and the second in orange."""
+    falling = [name.startswith(("down", "falls", "dips")) for name in pattern_names(shapes.centres, layout)]
+    if falling != [False, True]:
+        return shapes
+    labels = np.array([0, 2, 1])[shapes.labels]
+    return Shapes(labels, shapes.confidence, shapes.centres[::-1], shapes.stability[::-1])
 
 
 def _places(

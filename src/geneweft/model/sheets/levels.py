@@ -71,7 +71,7 @@ def _likeness_to_control(level: str) -> int:
 
 
 def _counting_key(level: str) -> tuple[list[tuple[int, Any]], int]:
-    parts: list[tuple[int, Any]] = []
+    parts: list[tuple[int, Any]] = [(2, 0)] if level.lower() == "adult" else []  # after every other stage
     unprefixed = _DOSE.sub(lambda dose: f"{float(dose[1]) * _PREFIXES[dose[2]]:.18f}{dose[3]}", level.lower())
     for number, word in _PART.findall(unprefixed):
         rank = float(number) if number else _GRADES.get(word)

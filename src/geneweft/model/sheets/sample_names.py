@@ -24,7 +24,8 @@ _SUBJECT = re.compile(r"(?<![a-z\d])(?:p|pt|pat|patient|donor|subj|subject|ind|p
 _LAST_LETTER = re.compile(r"[ ._-]([a-h])$", re.I)
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(
-    r"(?:(?<![^ _])-)?\d+\.\d+[^\W_]*|(?:(?<![^ _])-(?=\d))?[^\W_]+(?:[+-]/[+-]|\+|-(?![^ _]))?|\+"
+    r"E\d+\.\d+"
+    r"|(?:(?<![^ _])-)?\d+\.\d+[^\W_]*|(?:(?<![^ _])-(?=\d))?[^\W_]+(?:[+-]/[+-]|\+|-(?![^ _]))?|\+"
 )
 _PARTED_TIME = re.compile(
     r"(?:(?<=day)|(?<=week)|(?<=time)) (?=\d)|(?<=\d) (?=(?:min|h|hr|hour|day|week)s?\b)", re.I

@@ -58,9 +58,10 @@ def confounding(design: Design, names: Sequence[str]) -> str:
 def _with_levels(column: Column) -> str:
     if column.role == "time" and len(column.levels) > 2:
         low, high = np.nanmin(column.values), np.nanmax(column.values)
-        return (
-            f"{column.name} ({len(column.levels)} times from {low:g} to {f'{high:g} {column.unit}'.strip()})"
-        )
+        span = f"{low:g} to {high:g} {column.unit}".strip()
+        if low != round(low, 2):  # of another unit, as a week is among months
+            span = f"{column.levels[0]} to {column.levels[-1]}"
+        return f"{column.name} ({len(column.levels)} times from {span})"
     return f"{column.name} ({some_of(column.levels)})"
 
 
