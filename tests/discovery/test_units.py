@@ -112,6 +112,13 @@ def test_whether_logs_are_levels_or_ratios_is_recorded(shared, airway):
     assert gw.centre(gw.prepare(airway[0])).level == "relative"
 
 
+def test_log_cpm_with_many_faint_genes_is_no_log_ratio(shared):
+    for name in ("melanoma_riaz", "pickrell_lcl"):
+        assert gw.prepare(gw.read(shared / f"quality/modules/{name}.tsv.gz")).level == "absolute"
+    assert gw.prepare(gw.prepare(study("zebrafish")).values).level == "absolute"
+    assert gw.prepare(np.random.default_rng(0).normal(0, 3, (3000, 1)) + np.eye(3000, 4)).level == "relative"
+
+
 def test_ratios_with_a_pile_on_their_lowest_value_stay_ratios(shared):
     data = gw.read(shared / "data/gasch2000/expression.tsv.gz")
     assert_array_equal(gw.prepare(data).values, data.values)

@@ -31,6 +31,7 @@ Normalisation = Literal["tmm", "median_of_ratios", "total", "median", "quantile"
 Duplicates = Literal["sum", "mean", "median", "max", "best", "keep"]
 
 _MANY_ZEROS = 0.01
+_BRIGHT_LOG = 5  # as a log ratio, a 32-fold change in the mean of all samples
 
 
 class Choices(NamedTuple):
@@ -242,8 +243,14 @@ def _from_signals(draft: Draft, choices: Choices) -> Expression:
 
 
 def _level(logs: np.ndarray) -> Level:
-    """Log ratios and centred values lie on both sides of 0, and the middle gene lies near it."""
+    """Log ratios and centred values lie on both sides of 0, and the middle gene lies near it.
+
+    So may log-CPM with many faint genes, but its brightest lie far above, and none as far below.
+    """
     means = row_means(logs)
+    low, high = np.nanquantile(means, [0.01, 0.99])
+    if high > max(_BRIGHT_LOG, -1.5 * low):
+        return "absolute"
     reach = np.nanquantile(np.abs(means), 0.9) + np.nanstd(logs[:: len(logs) // 500 + 1]) / 2
     around_zero = np.mean(logs < 0) > 0.15 and abs(np.nanmedian(means)) < reach / 3
     return "relative" if around_zero else "absolute"
