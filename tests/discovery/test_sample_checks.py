@@ -43,6 +43,7 @@ def test_run_sets_a_failed_library_aside_by_name_unless_told_to_keep_it(shared, 
     path = shared / "data/faults/failed.csv.gz"
     told = command("run", path, "-o", tmp_path / "out").err
     assert "trt_6 failed and was set aside" in told and "--keep-samples" in told
+    assert told.count("Took log2") == 1 and "leaving 5,724" in told  # of the samples that are left
     data = gw.read(path)
     without = gw.run(data.T.take(slice(11)).T)
     assert (

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, get_args
 
-from .messages import is_muted
+from .messages import deliver
 
 
 class GeneweftError(ValueError):
@@ -18,8 +18,7 @@ class GeneweftWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    if not is_muted.get():
-        warnings.warn(message, GeneweftWarning, stacklevel=_depth_of_caller())
+    deliver(lambda: warnings.warn(message, GeneweftWarning, stacklevel=_depth_of_caller()))
 
 
 def _depth_of_caller() -> int:

@@ -11,12 +11,34 @@ ProgressDisplay = Callable[[str, float], AbstractContextManager[Advance]]
 log = logging.getLogger("geneweft")
 progress_display: ContextVar[ProgressDisplay | None] = ContextVar("progress_display", default=None)
 is_muted: ContextVar[bool] = ContextVar("is_muted", default=False)
+_held: ContextVar[list[Callable[[], None]] | None] = ContextVar("held", default=None)
 
 
 def note(message: str) -> None:
     """Tell the user of a decision or a finding."""
-    if not is_muted.get():
-        log.info(message)
+    deliver(lambda: log.info(message))
+
+
+def deliver(message: Callable[[], None]) -> None:
+    if is_muted.get():
+        return
+    if (waiting := _held.get()) is None:
+        message()
+    else:
+        waiting.append(message)
+
+
+@contextmanager
+def held() -> Iterator[list[Callable[[], None]]]:
+    """Keep notes and warnings until the block ends. Clear the list if the work that they tell of is void."""
+    waiting: list[Callable[[], None]] = []
+    token = _held.set(waiting)
+    try:
+        yield waiting
+    finally:
+        _held.reset(token)
+        for message in waiting:
+            deliver(message)
 
 
 @contextmanager

@@ -70,7 +70,7 @@ class SampleChecks(Section):
             fate = "kept" if self.kept else "set aside"
             parts.append(f"{_listed(failed)} failed and {'was' if len(failed) == 1 else 'were'} {fate}")
         if unusual:
-            fate = "is unusual, but stays" if len(unusual) == 1 else "are unusual, but stay"
+            fate = "is unusual, but was kept" if len(unusual) == 1 else "are unusual, but were kept"
             parts.append(f"{_listed(unusual)} {fate}")
         if len(named) == 1:
             sentences = [f"{parts[0]}: {named['reason'].iloc[0]}."]
@@ -106,7 +106,10 @@ class SampleChecks(Section):
         }
         panels = [_panel(table, name, title) for name, title in shown.items() if name in table]
         varied = tuple(panel for panel in panels if np.ptp(panel.layers[0].data["y"].tolist() or [0]) > 0)
-        caption = "Each dot is a sample, in the order of the table. The usual distance is 1."
+        caption = (
+            "Each dot is a sample, in the order of the table. The usual distance is 1. A sample that is named "
+            "for its sex or its label may look ordinary here; the table has each reason."
+        )
         troubled = bool((table["verdict"] != "ok").any())
         colours = {name: colour for name, colour in _COLOURS.items() if (table["verdict"] == name).any()}
         chart = Chart(

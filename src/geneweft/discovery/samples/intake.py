@@ -1,6 +1,5 @@
 """The door: scale, samples and design are settled once, for every analysis that follows."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, cast
 
@@ -14,7 +13,7 @@ from ...preprocessing.batches.correction import without_batches
 from ...preprocessing.draft import Draft
 from ...preprocessing.roles import read_design
 from ...runtime.errors import GeneweftError, counted
-from ...runtime.messages import muted, note
+from ...runtime.messages import held, note
 from ...runtime.signatures import options_of
 from .batches import Batches
 from .checks import SampleChecks
@@ -91,12 +90,13 @@ def _sound_study(
     _require_samples(given.shape[1])
     failures = pd.DataFrame({"reason": []})
     while True:
-        with muted() if len(failures) else nullcontext():
+        with held() as messages:
             study = _prepared_study(given, choices, roles, failures["reason"])
-        verdicts = judge(study).set_axis(study.input_samples.positions)
-        failed = verdicts[verdicts["verdict"] == "failed"]
-        if (kept := keep_samples or len(verdicts) - len(failed) < 2) or failed.empty:
-            break
+            verdicts = judge(study).set_axis(study.input_samples.positions)
+            failed = verdicts[verdicts["verdict"] == "failed"]
+            if (kept := keep_samples or len(verdicts) - len(failed) < 2) or failed.empty:
+                break
+            messages.clear()
         failures = pd.concat([failures, failed]) if len(failures) else failed
         del study  # its matrix goes before the next is made
     study = replace(study, unusual=np.flatnonzero(verdicts["verdict"] != "ok"))

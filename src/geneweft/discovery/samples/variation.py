@@ -154,8 +154,9 @@ def _on_shares(table: pd.DataFrame) -> str:
     top = table[table["variance"] >= 0.005].head(3)
     if top.empty:
         return "No column of the sheet explains more of the variation than chance would."
-    shares = ", ".join(f"{row.column} {row.variance:.0%}" for row in top.itertuples())
-    return f"Share of the variation that a column explains: {shares}."
+    first, *others = top.itertuples()
+    rest = "".join(f", {row.column} {row.variance:.0%}" for row in others)
+    return f"The column {first.column} explains {first.variance:.0%} of the variation{rest}."
 
 
 def _colours(design: Design, table: pd.DataFrame, is_troubling: bool) -> pd.DataFrame:
