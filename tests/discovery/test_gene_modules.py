@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
@@ -19,6 +20,7 @@ from geneweft.discovery.coexpression import (
     noise,
     spheres,
 )
+from geneweft.discovery.coexpression.traits import traits_of
 
 
 def planted(n_modules, size, n_columns, sd=0.4, seed=0):
@@ -310,6 +312,13 @@ def test_genes_that_stand_out_in_one_patient_form_no_module(n_copies):
     assert modules.n_clusters == 1
 
 
+def test_noise_that_a_patients_samples_share_forms_no_module():
+    data, _ = cohort([], 40, 1000)
+    values = np.repeat(data.to_numpy(), 3, axis=1) + np.random.default_rng(1).normal(0, 0.3, (1000, 120))
+    sheet = with_sheet(values, patient=np.repeat(data.columns, 3), age=np.repeat(range(30, 70), 3))
+    assert gw.gene_modules(sheet, block=["patient"]).n_clusters == 0
+
+
 def test_the_marks_of_one_condition_are_called_what_they_are():
     data, _ = cohort([30], 26, 500)
     data.iloc[:25, 7] += 12
@@ -362,9 +371,27 @@ def test_no_liver_module_rests_on_one_mouse(shared):
         assert np.median(others.T.corr()) > 0.2
 
 
+def test_a_module_of_two_mice_is_not_stable_and_one_that_a_mouse_sways_never_leads(shared):
+    folder = shared / "data/studies/wgcna_liver_female"
+    study = gw.study_of(gw.read(folder / "expression.tsv.gz", samples=folder / "samples.tsv"))
+    modules = gw.gene_modules(study)
+    squares = modules.eigengenes.values**2
+    shares = squares.div(squares.sum(axis=1), axis=0)
+    swayed = set(shares.index[shares.max(axis=1) > 0.5])
+    assert swayed and swayed == set(modules.cautions()) == set(modules.by_stability[-len(swayed) :])
+    assert not swayed & set(traits_of(study, modules, modules.eigengenes).trusted)
+    of_two = shares[["F2_80"]].idxmax().item()
+    assert np.sort(shares.loc[of_two])[-2:].sum() > 0.9
+    assert modules.table["stability"][of_two - 1] < 0.7
+
+
 def test_links_weigh_the_jaccard_index_of_exact_neighbourhoods():
     points = np.random.default_rng(0).normal(size=(150, 6))
-    near = [set(np.argsort(np.linalg.norm(points - point, axis=1))[:13]) for point in points]
+    squares = cdist(points, points, "sqeuclidean")
+    usual, near = np.sort(squares)[:, 1:13].mean(axis=1), []
+    for gene, row in enumerate(squares):
+        candidates = np.argsort(row)[1:25]
+        near.append({gene, *candidates[np.argsort((row - usual / 2)[candidates])[:12]]})
     expected = [
         [len(a & b) / len(a | b) * (i != j and (j in a or i in b)) for j, b in enumerate(near)]
         for i, a in enumerate(near)

@@ -100,7 +100,7 @@ def test_each_column_is_tested_by_its_type():
     assert table["p"].to_dict() == pytest.approx(expected, rel=1e-6)
     np.testing.assert_allclose(table["fdr"], stats.false_discovery_control(table["p"]))
     assert table.loc["smoker", "finding"] == "is higher where smoker is yes"
-    assert table.loc["months", "finding"] == "goes with a shorter months"
+    assert table.loc["months", "finding"] == "goes with a higher risk (months)"
 
 
 def test_repeated_samples_of_a_patient_count_once():

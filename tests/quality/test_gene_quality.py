@@ -6,16 +6,16 @@ from benchmarks.quality import genes
 
 
 def test_yeast_modules_recover_go_terms(shared):
-    assert genes.gene_scores(seed=0).loc["mean", "geneweft"] == pytest.approx(3.57, abs=0.02)
+    assert genes.gene_scores(seed=0).loc["mean", "geneweft"] == pytest.approx(3.59, abs=0.02)
 
 
 def test_modules_come_back_in_the_other_half_of_the_samples(shared):
     scores = genes.module_scores(seed=0)
     human = scores.loc["mean of the human sets"]
-    assert human["again"] >= 19.5
-    assert human["share"] >= 0.41
-    assert human["recovery"] >= 1.49
-    assert human["stable again"] / human["stable"] >= 0.8
+    assert human["again"] >= 20
+    assert human["share"] >= 0.42
+    assert human["recovery"] >= 1.55
+    assert human["stable again"] / human["stable"] >= 0.85
     assert scores.loc["ecoli_precise", "recovery"] >= 22
 
 

@@ -99,7 +99,21 @@ def own_method(data):
     return gw.stability(data, thirds, n_clusters=3, n_draws=4).table
 
 
+def cohort(data):
+    random = np.random.default_rng(1)
+    values = data.to_numpy() @ random.normal(size=(12, 40)) + random.normal(0, 3, (600, 40))
+    return pd.DataFrame(values, data.index).add_prefix("GSM")
+
+
+def preservation(data):
+    old, new = cohort(data).iloc[:, :20], cohort(data).iloc[:, 20:]
+    return gw.preservation(old, np.arange(600) % 12 + 1, new, n_permutations=20).table
+
+
 JOBS = {
+    "a cohort's modules": lambda data: gw.gene_modules(cohort(data)).to_frame(),
+    "a series' modules": lambda data: gw.gene_modules(data, n_draws=4).table,
+    "preservation": preservation,
     "bootstrap": lambda data: gw.stability(data, gw.kmeans, n_clusters=6, n_draws=6).partition.to_frame(),
     "own method": own_method,
     "consensus": lambda data: gw.consensus(data[:60], gw.hierarchical, n_draws=32).matrix(4),

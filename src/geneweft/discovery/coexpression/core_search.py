@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, pdtrc
 
 from ...distance.screening import Screen
 from ...distance.transforms import unit_rows
 from ...runtime.parallel import on_threads, run_tasks, spans
-from .geometry import gene_points
+from .geometry import gene_points, softened
 from .halves import half_of
 from .links import Groups, communities, indicator, neighbour_graph
-from .members import beyond_chance, grown, pruned, renumbered, reunited
+from .members import beyond_chance, grown, largest_shares, mean_shapes, pruned, renumbered, reunited
 
 LEAST_DRAWS = 10
 MIN_SIZE = 5
@@ -27,9 +27,10 @@ _DRAW_DENSITY, _CORE_DENSITY = 0.05, 0.15
 _COST_OF_SIZE = 0.115
 # Genes that were picked for their close neighbours look more isolated, by this for each e-fold of choice.
 _COST_OF_CHOICE = 0.05
-_LEAST_ISOLATION = 0.2
-# The log odds of being found again in as many new samples, against isolation: see docs/modules.md.
-_ODDS_SLOPE, _EVEN_ODDS = 13.0, 0.34
+_LEAST_ISOLATION = 0.23
+# The log odds of being found again in as many new samples: a constant, and the weights of the isolation and
+# of 1 / subjects. See docs/modules.md.
+_ODDS = (-3.6, 13.7, -43.0)
 
 
 class Found(NamedTuple):
@@ -53,22 +54,34 @@ def find_cores(values: np.ndarray, subjects: np.ndarray, min_size: int, n_draws:
     copies = pd.factorize(np.einsum("ij,j->i", values, np.sqrt(np.arange(values.shape[1]) + 2.0)))[0]
     if copies.max() + 1 < len(values):
         values = values[np.unique(copies, return_index=True)[1]]
+    given, values = values, softened(values)
     points = gene_points(values, _WHITENING)
-    labels, stability = np.zeros(len(values), dtype=np.int64), np.zeros(0)
+    labels, isolation = np.zeros(len(values), dtype=np.int64), np.zeros(0)
+    n_subjects = int(subjects.max()) + 1
     free: slice | np.ndarray = slice(None)
     for _ in range(_MOST_ROUNDS):
         evidence = gather_evidence(values[free], points[free], subjects, max(n_draws, LEAST_DRAWS), seed)
-        found, more = choose_modules(values[free], points[free], evidence, min_size)
-        labels[free], stability = np.where(found > 0, found + len(stability), 0), np.append(stability, more)
-        if 0 < len(more) < len(stability):
-            labels, remains = reunited(values, labels, len(stability) - len(more))
-            stability = stability[remains]
+        found, more = choose_modules(values[free], points[free], evidence, min_size, n_subjects)
+        labels[free], isolation = np.where(found > 0, found + len(isolation), 0), np.append(isolation, more)
+        if 0 < len(more) < len(isolation):
+            labels, remains = reunited(values, labels, len(isolation) - len(more))
+            isolation = isolation[remains]
         # Where modules filled the graph, they may have crowded others out of it.
         free, is_full = np.flatnonzero(labels == 0), np.mean(found[evidence.rows] > 0) > _FULL
         if not is_full or len(evidence.rows) == len(found) or len(free) < FEWEST_GENES:
             break
     confidence = _confidence(values, labels, subjects, n_draws, seed)
-    return Found(labels[copies], confidence[copies], stability)
+    return Found(labels[copies], confidence[copies], _stability(given, labels, subjects, isolation))
+
+
+def _stability(
+    values: np.ndarray, labels: np.ndarray, subjects: np.ndarray, isolation: np.ndarray
+) -> np.ndarray:
+    """A module that few subjects carry also needs two of their kind to turn up among the new ones."""
+    constant, per_isolation, if_few = _ODDS
+    n_carriers = 1 / largest_shares(mean_shapes(values, labels), subjects)[0]
+    odds = constant + per_isolation * isolation + if_few / (subjects.max() + 1)
+    return expit(odds) * pdtrc(1, n_carriers)
 
 
 def gather_evidence(
@@ -98,19 +111,19 @@ def _draw(shared: tuple[np.ndarray, np.ndarray, int], draw: int) -> tuple[sparse
 
 
 def choose_modules(
-    values: np.ndarray, points: np.ndarray, evidence: Evidence, min_size: int
+    values: np.ndarray, points: np.ndarray, evidence: Evidence, min_size: int, n_subjects: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The label of each row, and each module's stability."""
+    """The label of each row, and each module's isolation. Chance counts a subject's samples once."""
     groups, isolation = _most_isolated(evidence, min_size)
     isolation -= _COST_OF_CHOICE * np.log(min(len(values), _MOST_CANDIDATES) / len(evidence.rows))
     labels = np.zeros(len(values), dtype=np.int64)
     labels[evidence.rows] = groups + 1
     kept = isolation + _COST_OF_SIZE * np.log(min_size / MIN_SIZE) >= _LEAST_ISOLATION
-    labels, isolation = pruned(values, renumbered(labels, kept)), isolation[kept]
+    labels, isolation = pruned(values, renumbered(labels, kept), n_subjects), isolation[kept]
     kept = np.bincount(labels, minlength=len(isolation) + 1)[1:] >= min_size
     labels, isolation = renumbered(labels, kept), isolation[kept]
-    kept = beyond_chance(values, labels)
-    return grown(points, renumbered(labels, kept)), expit(_ODDS_SLOPE * (isolation[kept] - _EVEN_ODDS))
+    kept = beyond_chance(values, labels, n_subjects)
+    return grown(points, renumbered(labels, kept), n_subjects), isolation[kept]
 
 
 def _most_isolated(evidence: Evidence, min_size: int) -> tuple[np.ndarray, np.ndarray]:

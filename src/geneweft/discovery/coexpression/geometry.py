@@ -9,6 +9,20 @@ from ...runtime.parallel import on_threads, spans
 _MOST_AXES = 64
 _MOST_CELLS_FOR_AXES = 8_000_000
 _NEGLIGIBLE = 1e-5
+_FARTHEST = 2.5  # standard deviations
+
+
+def softened(values: np.ndarray) -> np.ndarray:
+    """Each row with its far values drawn in, so that a few wild samples do not choose its neighbours."""
+    soft = values - values.mean(axis=1, keepdims=True)
+
+    def soften(band: slice) -> None:
+        tile = soft[band]
+        limits = _FARTHEST * np.sqrt(np.vecdot(tile, tile) / tile.shape[1])[:, None]
+        np.multiply(np.tanh(tile / limits), limits, out=tile)
+
+    on_threads(soften, spans(len(soft), 1024))
+    return soft
 
 
 def gene_points(values: np.ndarray, whitening: float, with_level: bool = False) -> np.ndarray:

@@ -8,20 +8,31 @@ from scipy import sparse
 from ...distance.screening import Screen
 from ...runtime.compilation import bare_kernel
 
-_NEIGHBOURS = 12
+_NEIGHBOURS, _CANDIDATES = 12, 24
 _MOST_SWEEPS = 10
 
 
 def neighbour_graph(points: np.ndarray) -> sparse.csr_array:
     """A link weighs the Jaccard index of its two genes' neighbourhoods, each with the gene itself."""
-    n_genes, rows = len(points), np.arange(len(points))
-    neighbours = Screen(points).search(_NEIGHBOURS, rows, rows, rows, np.zeros(n_genes)).items
+    n_genes, neighbours = len(points), _neighbours(points)
     shared = np.zeros(neighbours.shape)
     _count_shared(neighbours, np.full(n_genes, -1), shared)
     weights = shared / (2 * (_NEIGHBOURS + 1) - shared)
     starts = np.arange(n_genes + 1) * _NEIGHBOURS
     graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(n_genes, n_genes))
     return graph.maximum(graph.T)
+
+
+def _neighbours(points: np.ndarray) -> np.ndarray:
+    """Genes in dense places are near to all, and would tie modules together.
+
+    So a candidate's squared distance counts less half of that to its own nearest.
+    """
+    rows = np.arange(len(points))
+    found = Screen(points).search(_CANDIDATES, rows, rows, rows, np.zeros(len(rows)))
+    usual = found.values[:, :_NEIGHBOURS].mean(axis=1)
+    best = np.argsort(found.values - usual[found.items] / 2, axis=1)[:, :_NEIGHBOURS]
+    return np.take_along_axis(found.items, best, axis=1)
 
 
 @bare_kernel

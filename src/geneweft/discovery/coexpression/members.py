@@ -19,18 +19,18 @@ def renumbered(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
     return np.append(0, np.cumsum(kept) * kept)[labels]
 
 
-def pruned(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def pruned(values: np.ndarray, labels: np.ndarray, n_subjects: int) -> np.ndarray:
     """Without the members that do not correlate with the rest of their module."""
     if not len(members := np.flatnonzero(labels)):
         return labels
-    own, shapes, freedom = labels[members], unit_rows(values[members]), values.shape[1] - 2
+    own, shapes, freedom = labels[members], unit_rows(values[members]), n_subjects - 2
     r = np.vecdot(shapes, unit_rows((indicator(own).T @ shapes)[own] - shapes))
     labels = labels.copy()
     labels[members[stdtr(freedom, -r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12))) > _LEVEL]] = 0
     return labels
 
 
-def beyond_chance(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def beyond_chance(values: np.ndarray, labels: np.ndarray, n_subjects: int) -> np.ndarray:
     """Whether each module is tighter than the best of all sets of its size would be in noise.
 
     The likelihood ratio of its mean correlation must exceed the number of such sets. Noise genes resemble
@@ -44,7 +44,7 @@ def beyond_chance(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     shapes = unit_rows((unit_rows(values[members]) - common) / np.maximum(spreads, np.median(spreads)))
     sizes = np.bincount(labels)[1:]
     r = _mean_correlations(shapes, labels[members]).clip(0, 1 - 1e-12)
-    log_ratio = -(values.shape[1] - 1) / 2 * (np.log1p((sizes - 1) * r) + (sizes - 1) * np.log1p(-r))
+    log_ratio = -(n_subjects - 1) / 2 * (np.log1p((sizes - 1) * r) + (sizes - 1) * np.log1p(-r))
     log_sets = -betaln(len(labels) - sizes + 1, sizes + 1) - np.log(len(labels) + 1)
     return log_ratio > log_sets - np.log(_LEVEL)
 
@@ -71,7 +71,7 @@ def _mean_correlations(shapes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (np.vecdot(sums, sums) - own) / np.maximum(sizes * (sizes - 1), 1)
 
 
-def grown(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def grown(points: np.ndarray, labels: np.ndarray, n_subjects: int) -> np.ndarray:
     """With the genes that lie closer to a module than the scatter of unassigned genes accounts for."""
     free, n_axes = np.flatnonzero(labels == 0), points.shape[1]
     if not labels.any() or len(free) < 2 * n_axes or n_axes < 3:
@@ -83,7 +83,7 @@ def grown(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     directions = unit_rows(directions @ (axes / np.sqrt(variances.clip(1e-6 * variances[-1]))), centre=False)
     centres = unit_rows((indicator(labels).T @ directions)[1:], centre=False)
     shares = _STRAYS_PER_MEMBER * np.bincount(labels)[1:] / len(labels)
-    least = np.tanh(-ndtri(shares) / np.sqrt(n_axes - 2))
+    least = np.tanh(-ndtri(shares) / np.sqrt(min(n_axes, n_subjects - 1) - 2))
 
     def joins(band: slice) -> np.ndarray:
         cosines = directions[free[band]] @ centres.T
@@ -105,6 +105,21 @@ def reunited(values: np.ndarray, labels: np.ndarray, n_earlier: int) -> tuple[np
     remains = (np.arange(len(sizes)) < n_earlier) | (alike.max(axis=1) < _SAME_PROFILE)
     numbers = np.where(remains, np.cumsum(remains), alike.argmax(axis=1) + 1)
     return np.append(0, numbers)[labels], remains
+
+
+def mean_shapes(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The profiles of the modules 1, 2, …, in no particular unit."""
+    if not len(members := np.flatnonzero(labels)):
+        return values[:0]
+    return indicator(labels[members] - 1).T @ unit_rows(values[members])
+
+
+def largest_shares(profiles: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The largest share that one subject has of each centred profile's variance, and its farthest sample."""
+    squares = np.square(np.nan_to_num(profiles))
+    by_subject = squares @ indicator(subjects)
+    own = subjects == by_subject.argmax(axis=1)[:, None]
+    return by_subject.max(axis=1) / squares.sum(axis=1), (squares * own).argmax(axis=1)
 
 
 def lone_samples(values: np.ndarray, labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:

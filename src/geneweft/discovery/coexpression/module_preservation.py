@@ -74,6 +74,8 @@ class Preservation(Section):
                 f"{n_found:,} of {among} {'is' if n_found == 1 else 'are'} preserved in the new samples: "
                 f"{n_strong:,} strongly (Zsummary above {_STRONG_Z:g}) and {n_weak:,} weakly."
             )
+        if n_untested:
+            first += f" Of {n_untested:,} more, too few genes were found."
         lists = {ABSENT: "Not preserved", UNTESTED: "Too few genes were found to test"}
         return first, *(
             f"{opening}: {some_of(self._names(self.table[verdicts == verdict]), 12)}."
@@ -113,7 +115,10 @@ class Preservation(Section):
             x_ticks={float(np.log10(size)): str(size) for size in sizes if 2 * size >= table["found"].min()},
             y_guides=(self.least_z, _STRONG_Z),
         )
-        caption = "Evidence grows with size. It is strong above the upper line, and none below the lower."
+        caption = (
+            "Modules above the upper line are preserved, and those between the lines weakly. "
+            "A small module cannot score as high as a large one."
+        )
         groups = {STRONG: 1, WEAK: 2, ABSENT: 0}
         return [Chart("preservation", self.heading, (panel,), caption, groups, leads=True)]
 

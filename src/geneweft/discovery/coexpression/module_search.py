@@ -16,10 +16,10 @@ from ...runtime.errors import check_count, counted, some_of
 from ...runtime.messages import note
 from ..samples.intake import study_of
 from .core_search import LEAST_DRAWS, MIN_SIZE, Found, find_cores
-from .eigengene_fit import fit_eigengenes, place_genes
+from .eigengene_fit import Eigengenes, fit_eigengenes, place_genes
 from .halves import FEWEST_SAMPLES
 from .material import Material, material_of
-from .members import lone_samples, renumbered
+from .members import largest_shares, lone_samples, renumbered
 from .mixture_search import find_spheres
 from .modules import STABLE, GeneModules
 from .patterns import gather_patterns
@@ -147,10 +147,22 @@ def _modules_of(study: Study, material: Material, min_size: int, n_draws: int, s
         table=table,
         notes=(_finding(table, logs, material.is_large), *_left_out(reasons, lone[~kept]), *material.notes),
         eigengenes=fitted if len(table) else None,
-        doubts={
-            number: f"follows one sample, {name}" for number, name in enumerate(lone[kept][order], 1) if name
-        },
+        doubts=(_swayed(fitted) if material.is_large else {})
+        | {number: f"follows one sample, {name}" for number, name in enumerate(lone[kept][order], 1) if name},
     )
+
+
+def _swayed(fitted: Eigengenes) -> dict[int, str]:
+    """The modules that hold without some sample, but whose eigengene is mostly that one."""
+    profiles = fitted.values
+    shares, samples = largest_shares(profiles.to_numpy(), np.arange(profiles.shape[1]))
+    return {
+        number: f"one sample, {name}, makes {share:.0%} of its eigengene's variance"
+        for number, name, share in zip(
+            profiles.index.tolist(), profiles.columns[samples], shares, strict=True
+        )
+        if share > 0.5
+    }
 
 
 def _lone_samples(study: Study, material: Material, labels: np.ndarray) -> np.ndarray:

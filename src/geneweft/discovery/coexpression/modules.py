@@ -15,10 +15,10 @@ STABLE = 0.7
 _METHODS = {
     "cores": (
         "Gene modules were sought in {n_draws} random halves of the {subjects}. In each, genes were linked "
-        "to their 12 nearest neighbours after partial whitening, and cut into communities (Traag et al. "
-        "2011). Groups of {min_size} or more genes that kept their links to themselves across the halves, "
-        "and were tighter than chance allows, became modules (geneweft's gene_modules). A module's "
-        "stability estimates the chance that as many new samples would show it again."
+        "to their 12 nearest neighbours, after far values were drawn in and the axes partly whitened, and "
+        "cut into communities (Traag et al. 2011). Groups of {min_size} or more genes that kept their links "
+        "to themselves across the halves, and were tighter than chance allows, became modules (geneweft's "
+        "gene_modules). A module's stability estimates the chance that as many new samples would show it."
     ),
     "spheres": (
         "Genes that varied beyond noise were joined by Ward's method after partial whitening, and settled "
@@ -57,8 +57,9 @@ class GeneModules(Partition):
 
     @property
     def by_stability(self) -> list[int]:
-        """The modules' numbers, the most stable first."""
-        return self.table.sort_values(["stability", "size"], ascending=False)["cluster"].tolist()
+        """The modules' numbers, the most stable first, and those in doubt last."""
+        ranked = self.table.sort_values(["stability", "size"], ascending=False)["cluster"].tolist()
+        return sorted(ranked, key=self.doubts.__contains__)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | (self.eigengenes.tables() if self.eigengenes else {})

@@ -30,15 +30,16 @@ def trait_map(table: pd.DataFrame, order: Sequence[int], titles: Mapping[int, st
             "fdr": shown["fdr"],
         }
     )
+    censored = set(shown.loc[shown["test"] == "Cox regression", "column"])
     panel = Panel(
         (Layer("cells", cells),),
-        x_ticks=dict(enumerate(columns)),
+        x_ticks={place: f"risk ({name})" if name in censored else name for place, name in enumerate(columns)},
         y_ticks={place: titles[module] for place, module in enumerate(modules)},
         y_limits=(len(modules) - 0.5, -0.5),
     )
     caption = (
-        f"Cells with a number pass an FDR of {max_fdr:g}. A column of three or more levels has no sign; for "
-        "survival, red means a higher risk. The table has all modules and columns."
+        f"Cells with a number pass an FDR of {max_fdr:g}. A column of three or more levels has no sign. "
+        "The table has all modules and columns."
     )
     leads = bool((shown["fdr"] <= max_fdr).any())
     return Chart(

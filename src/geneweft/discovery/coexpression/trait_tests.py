@@ -100,7 +100,7 @@ def _by_cox(values: np.ndarray, column: Column, subjects: np.ndarray) -> _Test:
 def _in_words(profiles: np.ndarray, column: Column, strength: np.ndarray) -> np.ndarray:
     name = column.name
     if column.events is not None:
-        return np.where(strength > 0, f"goes with a shorter {name}", f"goes with a longer {name}")
+        return np.where(strength > 0, f"goes with a higher risk ({name})", f"goes with a lower risk ({name})")
     if not is_factor(column):
         return np.where(strength > 0, f"rises with {name}", f"falls with {name}")
     known = column.codes >= 0

@@ -50,6 +50,7 @@ class ModuleTraits(Section):
         The modules that are stable, or preserved; these lead the findings.
     repeated
         In new samples: what became of the findings in the old ones, whose strength is the column `before`.
+        `fdr_again` is the FDR among only the modules' main traits there.
     """
 
     kind: ClassVar[str] = "module_traits"
@@ -68,11 +69,11 @@ class ModuleTraits(Section):
     def leading(self) -> pd.DataFrame:
         """The best row of each module that goes with something, the most notable first.
 
-        Trusted modules lead, and among like p-values the larger. Sex and dates seldom surprise, so come last.
+        Trusted modules lead, by log p times log size. Sex and dates seldom surprise, so come last.
         """
         best = self.table[self.table["fdr"] <= MAX_FDR].drop_duplicates("cluster")
         best = best[~best["column"].isin([column.name for column in self.columns if column.technical])]
-        evidence = best["p"] / best["cluster"].map(self.sizes) ** 2
+        evidence = np.log(best["p"].clip(1e-300)) * np.log1p(best["cluster"].map(self.sizes))
         return best.iloc[np.lexsort([evidence, ~best["cluster"].isin(self.trusted), self._is_minor(best)])]
 
     def _is_minor(self, rows: pd.DataFrame) -> pd.Series:
@@ -97,9 +98,9 @@ class ModuleTraits(Section):
         again = before.leading.merge(self.table, on=keys, suffixes=("", "_new"))
         if again.empty:
             return replace(self, table=table)
-        again["holds"] = (again["finding"] == again["finding_new"]) & (
-            benjamini_hochberg(again["p_new"]) <= MAX_FDR
-        )
+        again["fdr_again"] = benjamini_hochberg(again["p_new"])
+        again["holds"] = (again["finding"] == again["finding_new"]) & (again["fdr_again"] <= MAX_FDR)
+        table = table.merge(again[[*keys, "fdr_again"]], "left", keys)
         verdicts = {} if kept is None else kept.verdicts
         sentences = [
             f"Module {self.titles[row.cluster]} {row.finding} in the old samples "
@@ -109,8 +110,8 @@ class ModuleTraits(Section):
             for row in again.head(3).itertuples()
         ]
         count = (
-            f"Of {counted(len(again), 'module')} that went with a trait in the old samples, "
-            f"{again['holds'].sum() or 'none'} did so here too (FDR {MAX_FDR:g})."
+            f"Of {counted(len(again), 'module')} whose main trait both sheets have, "
+            f"{again['holds'].sum() or 'none'} went with it here too (FDR {MAX_FDR:g} among these)."
         )
         return replace(self, table=table, repeated=(count, *sentences))
 
@@ -211,6 +212,7 @@ def traits_of(study: Study, modules: Partition, fitted: Eigengenes) -> ModuleTra
     """Of modules that were found in this study, with their broad patterns."""
     summary, patterns = getattr(modules, "table", pd.DataFrame()), modules.patterns
     trusted = summary.loc[summary["stability"] >= STABLE, "cluster"] if "stability" in summary else ()
+    trusted = [number for number in trusted if number not in modules.cautions()]
     broad = None
     if patterns is not None and patterns.n_clusters < modules.n_clusters:
         labels = pd.Series(patterns.labels_for(study.adjusted.genes))

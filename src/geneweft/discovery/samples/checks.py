@@ -107,7 +107,7 @@ class SampleChecks(Section):
         panels = [_panel(table, name, title) for name, title in shown.items() if name in table]
         varied = tuple(panel for panel in panels if np.ptp(panel.layers[0].data["y"].tolist() or [0]) > 0)
         caption = (
-            "Each dot is a sample, in the order of the table. The usual distance is 1. A sample that is named "
+            "Each dot is a sample, in the order of the table. The usual distance is 1. One that is named "
             "for its sex or its label may look ordinary here; the table has each reason."
         )
         troubled = bool((table["verdict"] != "ok").any())
