@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import geneweft as gw
-from geneweft.pipeline import default_run
+from geneweft.pipeline import default_run, layout
 
 STORED = Path(__file__).parent / "stored"
 
@@ -153,8 +153,8 @@ def test_the_matrix_as_read_is_freed_and_a_huge_one_gets_no_gene_tree(monkeypatc
     handed = [gw.Expression(np.random.default_rng(0).poisson(50, (80, 6)), range(80), list("abcdef"))]
     as_read, alive = weakref.ref(handed[0]), []
     monkeypatch.setattr(default_run, "require_few_enough", lambda count: alive.append(as_read()))
-    monkeypatch.setattr(default_run, "MOST_KEPT", 10)
-    monkeypatch.setattr(default_run, "_MOST_BYTES_FOR_MANY_GENES", 10)
+    monkeypatch.setattr(layout, "MOST_KEPT", 10)
+    monkeypatch.setattr(layout, "_MOST_BYTES_FOR_MANY_GENES", 10)
     result = gw.run(handed.pop)
     assert alive == [None]
     assert result.is_derived

@@ -150,7 +150,7 @@ def main() -> None:
         signal.SIGTERM, signal.default_int_handler
     )  # a batch scheduler's stop cleans up like Ctrl-C
     # The collector would go through the imported libraries again and again, and once more at the exit.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(700_000, 20, 20)
     owns_process.set(True)
     status = run_command(sys.argv[1:])
     gc.freeze()

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 from ..discovery.samples.intake import study_of
@@ -14,6 +15,7 @@ from ..pipeline.result_files import CORE_FILES
 from ..preprocessing.automatic import prepare
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError
+from ..runtime.forking import meanwhile
 from ..runtime.messages import note
 from .options import Options, OutputFolder, with_options
 from .results import saving_result
@@ -62,14 +64,17 @@ def run(
     """
     if genome and promoters is None:
         raise GeneweftError("--features and --upstream describe the file of --promoters, which is not given.")
-    later = ["leaf order", *["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
+    later = [*["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
+    is_local = bool(annotation) and "organism" not in annotation  # a download must show its progress
     with (
         compiling_ahead(*later),
         saving_result(output, [RECORD, "heatmap.png", *CORE_FILES], **drawing) as save,
     ):
+        with meanwhile(partial(read_annotation, **annotation), pays=is_local) as annotation_read:
+            matrix, gene_sets = [read(data, **reading)], annotation_read()
         result = default_run.run(
-            [read(data, **reading)].pop,  # handed over, so that it can be freed
-            gene_sets=read_annotation(**annotation),
+            matrix.pop,  # handed over, so that it can be freed
+            gene_sets=gene_sets,
             genes=None if genes is None else read_genes_of_interest(genes),
             promoters=None if promoters is None else read_promoters(promoters, **genome),
             known=None if known is None else read_motifs(known),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,9 @@ class _Attempt(NamedTuple):
     obstacle: str
 
 
+_ATTEMPTS: WeakKeyDictionary[Any, dict[Any, _Attempt]] = WeakKeyDictionary()
+
+
 def match_genes(sets: Any, ids: pd.Index, gene_info: pd.DataFrame | None) -> GeneMatch:
     if not len(ids):
         raise GeneweftError("There are no genes to match.")
@@ -131,6 +135,14 @@ def _name_columns(gene_info: pd.DataFrame, ids: pd.Index) -> list[pd.Index]:
 
 
 def _attempt(sets: Any, labels: pd.Index, in_a_set: np.ndarray) -> _Attempt:
+    """`run` matches the same genes for each step, so the last lookup of each column is kept."""
+    earlier = _ATTEMPTS.setdefault(sets, {})
+    if (attempt := earlier.get(labels.name)) is None or not attempt.labels.identical(labels):
+        attempt = earlier[labels.name] = _looked_up(sets, labels, in_a_set)
+    return attempt._replace(genes=attempt.genes.copy())
+
+
+def _looked_up(sets: Any, labels: pd.Index, in_a_set: np.ndarray) -> _Attempt:
     genes, ranks, other_case, other_species = find_genes(labels, sets.names)
     obstacle = ""
     by_entrez = ranks == Rank.ENTREZ

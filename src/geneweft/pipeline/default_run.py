@@ -2,25 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from ..clustering.reduction.sample_map import sample_map
 from ..discovery.samples.intake import study_of
-from ..distance.kept import MOST_KEPT
 from ..distance.spaces import require_few_enough
-from ..model.expression import Data, Expression
+from ..model.expression import Data
 from ..model.gene_sets import Sets, as_gene_sets
 from ..model.motif import Motif
 from ..model.promoters import Promoters
 from ..model.study import Study
 from ..model.symbols import with_symbols
-from ..model.tree import Tree
 from ..preprocessing.automatic import prepare
-from ..preprocessing.imputation import impute
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError, check_count
+from ..runtime.forking import meanwhile
 from ..runtime.signatures import options_of
 from . import wording
 from .admission import admit
@@ -29,11 +25,9 @@ from .cohort_modules import modules_and_traits
 from .cohort_subtypes import subtypes_and_survival
 from .experiment import responding_genes
 from .explaining import with_motifs, with_terms
+from .layout import is_quick_to_lay_out, layout_of
 from .provenance import repeating
-from .trees import display_tree
 
-_MOST_INCOMPLETE_GENES = 15_000  # beyond this, a tree of genes with gaps is slow
-_MOST_BYTES_FOR_MANY_GENES = 10**9
 _INTAKE = (study_of, read_design, prepare)
 
 
@@ -106,29 +100,28 @@ def run(
 
     listed = None if genes is None else list(genes)
     find_genes = responding_genes if study.design.kind == "experiment" else modules_and_traits
-    modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
-    groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
+    choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
+    inputs: dict[str, Any] = {"gene_sets": sets, "promoters": promoters, "known": known}
+    inputs["genes"] = None if genes is None else ...
+    with meanwhile(partial(layout_of, prepared), pays=is_quick_to_lay_out(prepared)) as finished_layout:
+        modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
+        groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
+        layout = finished_layout()
     prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
     if listed is not None:
         prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
-    prepared, gene_tree = _gene_tree(prepared)
-    choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
-    inputs = {
-        "gene_sets": sets,
-        "promoters": promoters,
-        "known": known,
-        "genes": None if genes is None else ...,
-    }
+    if layout.note:
+        prepared = prepared.noting(layout.note)
     result = Analysis(
         prepared,
         title or name,
-        gene_tree,
-        display_tree(prepared.T, centre_columns=True),
+        layout.gene_tree,
+        layout.sample_tree,
         modules,
         groups,
         design=study.design,
         account=cautions,
-        sections=(*of_genes, *of_samples, *study.checks, sample_map(prepared)),
+        sections=(*of_genes, *of_samples, *study.checks, layout.sample_map),
         command=repeating("run", inputs | choices, defaults),
         options=defaults | choices,
         sources=prepared.sources,
@@ -139,14 +132,3 @@ def run(
     if promoters is not None and modules.n_clusters:
         result = with_motifs(result, promoters, known)
     return wording.in_words(result, seed, study.checks)
-
-
-def _gene_tree(data: Expression) -> tuple[Expression, Tree | None]:
-    if len(data.genes) > MOST_KEPT and data.values.nbytes > _MOST_BYTES_FOR_MANY_GENES:
-        return data.noting(
-            "So many genes get no tree, and are shown by module; geneweft cluster grows one."
-        ), None
-    if len(data.genes) <= _MOST_INCOMPLETE_GENES or not np.isnan(data.values).any():
-        return data, display_tree(data)
-    data = data.noting("For the gene tree alone, missing values are filled in from similar genes.")
-    return data, display_tree(impute(data))

@@ -104,10 +104,11 @@ def write_analysis(
         for result in findings.results:
             write_extras(result, draft, formats)
 
-    with meanwhile(draw):
+    with meanwhile(draw) as finish_drawing:
         _write_results(findings, draft)
         (draft / REPORT).write_text(render(scene, palette=palette), encoding="utf-8")
         _write_data(findings, draft, is_derived)
+        finish_drawing()
 
 
 def _figures(scene: Scene, palette: Palette) -> Iterator[tuple[str, Any]]:
