@@ -31,12 +31,12 @@ def test_merging_by_rows_gives_the_tree_of_the_whole_matrix(metric, linkage, mon
 @pytest.mark.parametrize("centre_columns", [False, True])
 @pytest.mark.parametrize("layout", ["C", "F"])
 def test_kept_distances_give_scipys_tree_in_any_order(layout, centre_columns, monkeypatch):
-    for name, size in {"_BAND": 16, "_TILE": 24, "_COLUMNS_AT_ONCE": 70}.items():
+    for name, size in {"_ROWS_AT_ONCE": 16, "_TILE": 24, "_COLUMNS_AT_ONCE": 70}.items():
         monkeypatch.setattr(kept, name, size)
     random = np.random.default_rng(1)
     values = random.normal(size=(60, 300)) + random.normal(size=300) + random.normal(1000, 100, (60, 1))
     data = as_expression(np.asarray(values, order=layout))
-    assert kept.is_worth_keeping(data, "pearson")
+    assert kept.is_worth_keeping(data, "pearson", "average")
     tree = display_tree(data, centre_columns=centre_columns)
     compared = values - values.mean(axis=0) * centre_columns
     expected = hierarchy.linkage(pdist(compared, "correlation"), "average")
@@ -46,6 +46,25 @@ def test_kept_distances_give_scipys_tree_in_any_order(layout, centre_columns, mo
     again = display_tree(shuffled, centre_columns=centre_columns)
     assert again.heights.tolist() == tree.heights.tolist()
     assert again.ids[again.order].tolist() == tree.order.tolist()
+
+
+@pytest.mark.parametrize("centre_columns", [False, True])
+@pytest.mark.parametrize("spread", [1, 1e-2, 1e-4])
+def test_distances_kept_in_single_precision_give_the_same_merges(spread, centre_columns, monkeypatch):
+    monkeypatch.setattr(kept, "_MOST_PRODUCTS_IN_DOUBLE", 0)
+    random = np.random.default_rng(3)
+    values = random.normal(size=(3, 2500))[np.arange(150) % 3] + spread * random.normal(size=(150, 2500))
+    values = 1e25 * (values + random.normal(50, 10, (150, 1)))
+    tree = display_tree(as_expression(values), centre_columns=centre_columns)
+    expected = hierarchy.linkage(
+        pdist(values - values.mean(axis=0) * centre_columns, "correlation"), "average"
+    )
+    assert clades(tree.linkage) == clades(expected)
+    np.testing.assert_allclose(tree.heights, expected[:, 2], atol=1e-6, rtol=0)
+
+
+def clades(linkage):
+    return {frozenset(node.pre_order()) for node in hierarchy.to_tree(linkage, rd=True)[1]}
 
 
 @pytest.mark.parametrize("spread", [1, 1e-3, 1e-5])

@@ -1,27 +1,31 @@
 """Pearson distances of long rows, computed once and kept, with no copy of the data."""
 
 from copy import copy
+from functools import partial
 
 import numpy as np
 
 from ..model.expression import Expression
 from ..model.identifiers import id_order
-from ..runtime.compilation import kernel
+from ..runtime.compilation import bare_kernel
 from ..runtime.memory import require_memory
 from ..runtime.messages import progress
 from ..runtime.parallel import on_threads, spans
 from .spaces import Items, Space
+from .transforms import unit_rows
 
 MOST_KEPT = 25_000  # rows, whose distances take 2.5 GB
 _LEAST_COLUMNS = 256
 _MOST_ROWS_PER_COLUMN = 12  # so that the distances take at most six times the memory of the data
-_BAND, _TILE, _COLUMNS_AT_ONCE = 384, 1536, 768
+_MOST_PRODUCTS_IN_DOUBLE = 2e10  # a third of a second
+_SINGLE_SLACK = 1e-5  # ten times the largest rounding error in ordinary data
+_TILE, _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 1024, 2048, 64
 
 
-def is_worth_keeping(data: Expression, metric: str) -> bool:
+def is_worth_keeping(data: Expression, metric: str, linkage: str) -> bool:
     n_rows, n_columns = data.shape
     return (
-        metric == "pearson"
+        (metric, linkage) == ("pearson", "average")
         and data.sample_weights is None
         and n_columns >= _LEAST_COLUMNS
         and n_rows <= min(MOST_KEPT, _MOST_ROWS_PER_COLUMN * n_columns)
@@ -32,79 +36,114 @@ def is_worth_keeping(data: Expression, metric: str) -> bool:
 def kept_space(data: Expression, centre_columns: bool) -> tuple[Space, np.ndarray]:
     """As `space_by_id`, for data that are worth keeping; if asked, each column less its mean."""
     rows, columns = id_order(data.genes, data.values), id_order(data.samples, data.values.T)
-    return _KeptSpace(data.values, rows, columns, centre_columns), rows
+    return KeptSpace(data.values, rows, columns, centre_columns), rows
 
 
-class _KeptSpace(Space):
+class KeptSpace(Space):
+    """Many distances are kept in single precision; `unit_sum` then settles what they leave in doubt."""
+
     metric, farthest, may_be_undefined = "pearson", 2.0, False
 
     def __init__(
         self, values: np.ndarray, rows: np.ndarray, columns: np.ndarray, centre_columns: bool
     ) -> None:
         n, n_columns = values.shape
-        self.n_items, self.items = n, np.arange(n)
-        # The products of each row with those up to the end of its band, one row after the other.
-        lengths = np.minimum((self.items // _BAND + 1) * _BAND, n)
-        self.starts = lengths.cumsum() - lengths
-        require_memory(8.0 * lengths.sum(), "This tree", "Keep fewer rows.")
-        self.products, sums, shifts = np.zeros(lengths.sum()), np.zeros(n), None
-        with progress("Computing distances", n_columns) as advance:
-            for span in spans(n_columns, _COLUMNS_AT_ONCE):
-                part = _gathered(values, rows, columns[span])
-                if centre_columns:
-                    part -= part.mean(axis=0)
-                # Near the row's mean, which is not yet known, so that taking off the rest cancels no digits.
-                shifts = part.mean(axis=1, keepdims=True) if shifts is None else shifts
-                part -= shifts
-                sums += part.sum(axis=1)
-                self._add_products(part)
-                advance(part.shape[1])
+        self.values, self.rows, self.columns = values, rows, columns
+        self.n_items, self.items, self.column_means = n, np.arange(n), np.zeros(n_columns)
+        self.slack = _SINGLE_SLACK * (n * n * n_columns > _MOST_PRODUCTS_IN_DOUBLE)
+        kind = np.dtype(np.float32 if self.slack else np.float64)
+        require_memory(kind.itemsize * n * (n + _COLUMNS_AT_ONCE), "This tree", "Keep fewer rows.")
+        if centre_columns:
+            on_threads(self._note_column_means, spans(n_columns, _ROWS_AT_ONCE))
+        self.products = np.empty((n, n), kind)
+        sums, squares = self._multiply()
         self.sums = sums / np.sqrt(n_columns)
-        lengths = np.sqrt(np.maximum(self.products[self.starts + self.items] - self.sums**2, 0))
+        lengths = np.sqrt(np.maximum(squares - self.sums**2, 0))
         self.scales = np.divide(1, lengths, out=np.zeros(n), where=lengths > 0)
 
-    def _add_products(self, part: np.ndarray) -> None:
-        def add(band: slice) -> None:
-            first = self.starts[band.start]
-            kept = self.products[first : first + (band.stop - band.start) * band.stop].reshape(-1, band.stop)
-            for tile in spans(band.stop, _TILE):
-                kept[:, tile] += part[band] @ part[tile].T
+    def _note_column_means(self, span: slice) -> None:
+        part = np.ascontiguousarray(self.values.T[self.columns[span]])
+        self.column_means[span] = part.take(self.rows, axis=1).mean(axis=1)
 
-        on_threads(add, spans(self.n_items, _BAND)[::-1])
+    def _multiply(self) -> tuple[np.ndarray, np.ndarray]:
+        """Fill in the products of the shifted and scaled rows, and give their sums and sums of squares."""
+        n, n_parts = self.n_items, -(-len(self.columns) // _COLUMNS_AT_ONCE)
+        shifts, scales = np.zeros(n), 1 / np.maximum(np.ptp(self.values, axis=1)[self.rows], 1e-100)
+        moments = np.zeros((n, 2))
+        bands = spans(n, _TILE)
+        tiles = [(a, b) for i, a in enumerate(bands) for b in bands[: i + 1]]
+
+        def gather(first: int, shifts: np.ndarray) -> np.ndarray:
+            columns, means = self.columns[first::n_parts].copy(), self.column_means[first::n_parts].copy()
+            part = np.empty((n, len(columns)), self.products.dtype)
+
+            def fill(span: slice) -> None:
+                of_rows = (self.rows[span], shifts[span], scales[span], moments[span])
+                _gather(self.values, *of_rows, columns, means, part[span])
+
+            on_threads(fill, spans(n, _ROWS_AT_ONCE))
+            return part
+
+        def add(part: np.ndarray, turn: int, tile: tuple[slice, slice]) -> None:
+            a, b = tile
+            product = part[a] @ part[b].T
+            if turn:
+                product += self.products[a, b]
+            self.products[a, b] = product
+            if turn == n_parts - 1 and a != b:
+                for few in spans(len(product), _ROWS_AT_ONCE):
+                    self.products[b, a][:, few] = product[few].T
+            advance(1)
+
+        # The mean of evenly spread columns is near the row's, so that taking off the rest cancels no digits.
+        n_seen = gather(0, shifts).shape[1]
+        shifts, moments = moments[:, 0] / n_seen / scales, np.zeros((n, 2))
+        with progress("Computing distances", n_parts * len(tiles)) as advance:
+            for turn in range(n_parts):
+                on_threads(partial(add, gather(turn, shifts), turn), tiles)
+        return moments[:, 0], moments[:, 1]
 
     def block(self, rows: Items, columns: Items) -> np.ndarray:
         rows, columns = self.items[rows], self.items[columns]
         block = np.empty((len(rows), len(columns)))
-        _look_up(self.products, self.starts, self.sums, self.scales, rows, columns, block)
+        _look_up(self.products, self.sums, self.scales, rows, columns, block)
         return block
 
-    def take(self, items: np.ndarray) -> "_KeptSpace":
+    def take(self, items: np.ndarray) -> "KeptSpace":
         taken = copy(self)
         taken.items, taken.n_items = self.items[items], len(items)
         return taken
 
-
-def _gathered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """`values[rows][:, columns]` in C order, read along the way that the values lie in memory."""
-    part = np.empty((len(rows), len(columns)))
-
-    def from_columns(span: slice) -> None:
-        part[:, span] = values.T[columns[span]].take(rows, axis=1).T
-
-    def from_rows(span: slice) -> None:
-        part[span] = values[np.ix_(rows[span], columns)]
-
-    if values.flags.f_contiguous:
-        on_threads(from_columns, spans(len(columns), 64))
-    else:
-        on_threads(from_rows, spans(len(rows), 1024))
-    return part
+    def unit_sum(self, items: list[int]) -> np.ndarray:
+        """The sum of some items' rows, each centred and of unit length, in double precision."""
+        rows = self.rows[self.items[items]]
+        parts = (self.values[rows[few]].take(self.columns, axis=1) for few in spans(len(rows), _ROWS_AT_ONCE))
+        return sum((unit_rows(part - self.column_means).sum(axis=0) for part in parts), np.zeros(1))
 
 
-@kernel
+@bare_kernel
+def _gather(
+    values: np.ndarray,
+    rows: np.ndarray,
+    shifts: np.ndarray,
+    scales: np.ndarray,
+    moments: np.ndarray,
+    columns: np.ndarray,
+    column_means: np.ndarray,
+    part: np.ndarray,
+) -> None:
+    for i, row in enumerate(rows):
+        total = squares = 0.0
+        for j, column in enumerate(columns):
+            value = (values[row, column] - column_means[j] - shifts[i]) * scales[i]
+            part[i, j], total, squares = value, total + value, squares + value * value
+        moments[i, 0] += total
+        moments[i, 1] += squares
+
+
+@bare_kernel
 def _look_up(
     products: np.ndarray,
-    starts: np.ndarray,
     sums: np.ndarray,
     scales: np.ndarray,
     rows: np.ndarray,
@@ -112,6 +151,7 @@ def _look_up(
     block: np.ndarray,
 ) -> None:
     for i, a in enumerate(rows):
-        for j, b in enumerate(columns):
-            product = products[starts[max(a, b)] + min(a, b)] - sums[a] * sums[b]
-            block[i, j] = max(1 - product * (scales[a] * scales[b]), 0.0)
+        for j in range(len(columns)):
+            b = np.uint64(columns[j])
+            r = (products[a, b] - sums[a] * sums[b]) * (scales[a] * scales[b])
+            block[i, j] = 0.0 if a == b else max(0.0, 1 - r)

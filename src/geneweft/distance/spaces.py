@@ -30,6 +30,7 @@ _BEYOND = 1.01  # so that no real distance ties with the stand-in for an undefin
 class Space(ABC):
     n_items: int
     metric: str
+    slack = 0.0  # by which a distance may be off, beyond the rounding of float64
 
     @abstractmethod
     def block(self, rows: Items, columns: Items) -> np.ndarray:

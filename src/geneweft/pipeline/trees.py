@@ -33,7 +33,7 @@ def display_tree(
     data: Expression, metric: Metric = "pearson", linkage: Linkage = "average", centre_columns: bool = False
 ) -> Tree | None:
     """An ordered tree of all rows. Those that the metric cannot compare hang from the top, at the end."""
-    keeps = linkage != "centroid" and is_worth_keeping(data, metric)
+    keeps = is_worth_keeping(data, metric, linkage)
     if centre_columns and not keeps:
         data = replace(data, values=data.values - row_means(data.values.T))
     if len(data.samples) < 3:

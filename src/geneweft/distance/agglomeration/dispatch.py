@@ -34,7 +34,7 @@ def merge_space(space: Space, linkage: str) -> Merges:
         return spanning_tree(space).rising()
     if space.n_items > _MOST_FOR_PLAIN_MATRIX and (embedded := as_points(space)):
         return _merge_points(space, *embedded, linkage).rising()
-    if space.n_items > _MOST_FOR_WHOLE_MATRIX:
+    if space.n_items > _MOST_FOR_WHOLE_MATRIX or space.slack:
         pairs, heights = merge_by_rows(space, linkage)
     else:
         pairs, heights = merge_in_place(linkage_matrix(space, linkage), linkage, np.ones(space.n_items))

@@ -8,13 +8,15 @@ from ...runtime.compilation import bare_kernel, complete_kernel
 from ...runtime.memory import require_memory
 from ...runtime.messages import progress
 from ...runtime.parallel import stop_if_cancelled
+from ..kept import KeptSpace
 from ..metrics import DIFFERENCES
 from ..spaces import WITHOUT_A_MATRIX, Space
 from .merges import Merges, in_chain
+from .near_ties import ClusterSums
 
 _RULES = ("single", "complete", "average", "ward")
 _SINGLE, _COMPLETE, _AVERAGE, _WARD = range(4)
-_DONE, _DEPTH = range(2)
+_DONE, _DEPTH, _IS_SETTLED = range(3)
 _MORE_ROWS = 256
 _LEAST_SHARE_OF_ROWS = 16  # one in so many is held at some time, even in well-clustered data
 _CELLS_PER_CALL = 50_000_000
@@ -46,7 +48,7 @@ def merge_in_place(matrix: np.ndarray, linkage: str, sizes: np.ndarray) -> Merge
     with progress("Merging", n - 1) as advance:
         for done in range(0, n - 1, step):
             stop_if_cancelled()
-            _merge(matrix, state, _RULES.index(linkage), min(done + step, n - 1))
+            _merge(matrix, state, _RULES.index(linkage), min(done + step, n - 1), 0.0)
             advance(step)
     return Merges(state.pairs, state.heights)
 
@@ -62,10 +64,23 @@ def merge_by_rows(space: Space, linkage: str) -> Merges:
     waiting, done = np.arange(n), 0  # the items of `space`: all without a row yet, and a few more
     is_reached = np.zeros(n, np.bool_)
     _require_rows(n // _LEAST_SHARE_OF_ROWS, n)
+    exact, doubt = ClusterSums(space) if isinstance(space, KeptSpace) else None, 2.0 * space.slack
+
+    def merge_until_a_row_is_needed() -> int:
+        while (cluster := _merge(matrix, state, rule, n - 1, doubt)) >= 0 <= state.slots[cluster] and exact:
+            stop_if_cancelled()
+            row, merged = matrix[state.slots[cluster]], state.pairs[: state.cursor[_DONE]]
+            nearest = np.flatnonzero(row <= row.min() + doubt)
+            row[nearest], state.cursor[_IS_SETTLED] = (
+                exact.distances(cluster, nearest, merged, state.sizes),
+                1,
+            )
+        return cluster
+
     with progress("Merging", n) as advance:
         for turn in range(1, n + 1):
             stop_if_cancelled()
-            item = _merge(matrix, state, rule, n - 1)
+            item = merge_until_a_row_is_needed()
             owners[state.slots[state.pairs[done : state.cursor[_DONE], 1]]] = -1
             done = state.cursor[_DONE]
             if owners.min(initial=0) >= 0:
@@ -84,7 +99,7 @@ def merge_by_rows(space: Space, linkage: str) -> Merges:
             matrix[slot, owners[used]] = matrix[used, item]  # no merge has touched an unreached item's column
             owners[slot], state.slots[item], state.current[item] = item, slot, done
             advance(1)
-        _merge(matrix, state, rule, n - 1)
+        merge_until_a_row_is_needed()
     return Merges(state.pairs, state.heights)
 
 
@@ -112,13 +127,13 @@ def _fill_row(row: np.ndarray, distances: np.ndarray, items: np.ndarray, is_reac
 def _start(slots: np.ndarray, sizes: np.ndarray) -> _State:
     n = len(slots)
     merges = (np.empty((n - 1, 2), np.int64), np.empty((n - 1, 2)), np.empty(n - 1))
-    counters = (np.zeros(2, np.int64), np.zeros(n, np.int64), np.zeros(n, np.int64))
+    counters = (np.zeros(3, np.int64), np.zeros(n, np.int64), np.zeros(n, np.int64))
     return _State(slots, sizes.astype(np.float64), *counters, *merges)
 
 
 @bare_kernel
-def _merge(matrix: np.ndarray, state: _State, rule: int, until: int) -> int:
-    """Go on until that many merges are made, or give the item whose row is needed first."""
+def _merge(matrix: np.ndarray, state: _State, rule: int, until: int, doubt: float) -> int:
+    """Go on until that many merges are made; or give the cluster that has no row, or no clear neighbour."""
     slots, sizes, cursor, current, chain, pairs, pair_sizes, heights = state
     while cursor[_DONE] < until:
         done, depth = cursor[_DONE], max(cursor[_DEPTH], 1)  # chains start at 0, which is never merged away
@@ -127,6 +142,13 @@ def _merge(matrix: np.ndarray, state: _State, rule: int, until: int) -> int:
             return a
         _catch_up(matrix[slots[a]], state, rule, a)
         b = _first_lowest(matrix[slots[a]])
+        if (
+            doubt
+            and not cursor[_IS_SETTLED]
+            and _count_up_to(matrix[slots[a]], matrix[slots[a], b] + doubt) > 1
+        ):
+            return a
+        cursor[_IS_SETTLED] = 0
         if not in_chain(chain, depth, b):
             chain[depth], cursor[_DEPTH] = b, depth + 1
             continue
@@ -181,3 +203,11 @@ def _first_lowest(values: np.ndarray) -> int:
     while values[found] != lowest:
         found += 1
     return found
+
+
+@complete_kernel
+def _count_up_to(values: np.ndarray, limit: float) -> int:
+    count = 0
+    for j in range(len(values)):
+        count += values[j] <= limit
+    return count
