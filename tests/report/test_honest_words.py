@@ -62,7 +62,9 @@ def test_the_methods_name_the_platform_and_the_samples_left_out(visit, command, 
 def test_a_cdt_without_its_tree_says_so_on_the_first_screen(visit, noise, tmp_path):
     gw.write_cdt(noise, tmp_path / "a.cdt", gene_tree=gw.hierarchical(noise))
     (tmp_path / "a.gtr").unlink()
-    expect(visit(render(gw.load(tmp_path / "a.cdt"))).get_by_text("a.gtr").first).to_be_visible()
+    expect(visit(render(gw.load(tmp_path / "a.cdt"))).locator(".summary")).to_contain_text(
+        "a.gtr is not beside"
+    )
 
 
 def test_a_folder_of_checks_leads_with_the_verdict_and_names_its_data(visit, command, noise, tmp_path):

@@ -18,7 +18,6 @@ from ..view.shading import Shading, logged, row_spans
 _CELL_TYPES = ("float64", "float32", "uint16", "uint8")
 _COARSEST = 127  # seven bits, once compressed
 _MOST_EXACT_CELLS = 100_000
-_WORTH_MATCHING = 5_000_000  # bytes; beyond them, the search for repeats takes long and finds few
 _COPIES_OF_THE_PAGE = 3
 
 
@@ -49,8 +48,8 @@ def packed_content(content: dict[str, Any]) -> tuple[str, str]:
 
     body = json.dumps(content, separators=(",", ":"), allow_nan=False, default=stand_in)
     text = f'{{"content":{body},"texts":{json.dumps(list(pool), separators=(",", ":"))}}}'
-    first, second = on_threads(_deflated, [text.encode(), bytes(buffer)])
-    return first, second
+    buffer.extend(bytes(-len(buffer) % 8))
+    return b64encode(zlib.compress(text.encode(), 1)).decode(), _deflated(np.frombuffer(buffer, np.uint64))
 
 
 def singles_if_they_fit(values: np.ndarray) -> np.ndarray:
@@ -71,7 +70,6 @@ def packed_matrix(shading: Shading, samples: np.ndarray, most_bytes: int) -> tup
     cell_type = np.dtype(name).newbyteorder("<")
     n_bytes = n_cells * cell_type.itemsize
     require_memory(n_bytes * 4 / 3 * _COPIES_OF_THE_PAGE, "The report", "Keep fewer genes or samples.")
-    strategy = zlib.Z_DEFAULT_STRATEGY if n_bytes <= _WORTH_MATCHING else zlib.Z_HUFFMAN_ONLY
     missing = _COARSEST if n_bytes > most_bytes else 256**cell_type.itemsize - 1
     lows, steps = np.zeros(len(values)), np.ones(len(values))
 
@@ -79,7 +77,7 @@ def packed_matrix(shading: Shading, samples: np.ndarray, most_bytes: int) -> tup
         cells = values[rows] if len(samples) == values.shape[1] else values[rows][:, samples]
         if cell_type.kind == "u":
             cells, lows[rows], steps[rows] = _in_steps(logged(cells, shading.log_offset), missing)
-        return _deflated(cells.astype(cell_type).tobytes(), strategy)
+        return _deflated(cells.astype(cell_type))
 
     tiles = on_threads(tile, row_spans((len(values), len(samples))))
     storage: dict[str, Any] = {"type": name, "samples": samples}
@@ -105,6 +103,8 @@ def _in_steps(rows: np.ndarray, missing: int) -> tuple[np.ndarray, np.ndarray, n
     return np.fmin(counts.round(), missing), lows, steps
 
 
-def _deflated(raw: bytes, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
-    deflater = zlib.compressobj(1, strategy=strategy)
+def _deflated(numbers: np.ndarray) -> str:
+    """All first bytes, then all second ones and so on: these pack better, with no search for repeats."""
+    raw = numbers.ravel().view(np.uint8).reshape(-1, numbers.itemsize).T.tobytes()
+    deflater = zlib.compressobj(1, strategy=zlib.Z_RLE)
     return b64encode(deflater.compress(raw) + deflater.flush()).decode()

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.expression import Data, Expression, as_expression
+from ...model.frozen_arrays import handed_over
 from ...model.identifiers import require_ids
 from ...model.tree import Tree
 from ...runtime.errors import GeneweftError, counted
@@ -126,7 +127,14 @@ def write_cdt(
     data, path = as_expression(data), Path(path)
     genes = _Axis.of(data.genes, gene_tree, gene_order, "GENE")
     samples = _Axis.of(data.samples, sample_tree, sample_order, "ARRY")
-    table = cdt_rows(data.take(genes.order).T.take(samples.order).T, genes.shown(), samples.shown())
+    # The labels are put in order apart from the values, which would take ten times as long by way of `T`.
+    rows, columns = data.take(genes.order), data.take(slice(0)).T.take(samples.order).T
+    ordered = replace(
+        rows,
+        values=handed_over(rows.values.take(samples.order, axis=1)),
+        **{name: getattr(columns, name) for name in ("samples", "sample_info", "sample_weights")},
+    )
+    table = cdt_rows(ordered, genes.shown(), samples.shown())
     tables = {path: table}
     for suffix, axis in ((".gtr", genes), (".atr", samples)):
         if axis.tree is not None:

@@ -22,11 +22,21 @@ function inflated(node) {
   return new Response(stream.pipeThrough(new DecompressionStream("deflate")));
 }
 
+// Numbers of `width` bytes, of which the page holds all first bytes, then all second ones and so on.
+async function numbersIn(node, width) {
+  const planes = new Uint8Array(await inflated(node).arrayBuffer());
+  if (width === 1) return planes.buffer;
+  const bytes = new Uint8Array(planes.length);
+  for (let byte = 0, from = 0; byte < width; byte++)
+    for (let to = byte; to < bytes.length; to += width) bytes[to] = planes[from++];
+  return bytes.buffer;
+}
+
 // The content, with each stand-in for an array replaced by its numbers or its texts.
 export async function unpackContent() {
   const [{ content, texts }, buffer] = await Promise.all([
     inflated(document.getElementById("content")).json(),
-    inflated(document.getElementById("arrays")).arrayBuffer(),
+    numbersIn(document.getElementById("arrays"), 8),
   ]);
   function revived(part) {
     if (part === null || typeof part !== "object") return part;
@@ -48,7 +58,7 @@ export async function unpackCells(type, count) {
   const cells = new Cells(count);
   let next = 0;
   for (const node of document.querySelectorAll("script.tile")) {
-    const tile = new Cells(await inflated(node).arrayBuffer());
+    const tile = new Cells(await numbersIn(node, Cells.BYTES_PER_ELEMENT));
     cells.set(tile, next);
     next += tile.length;
   }

@@ -80,7 +80,7 @@ export class Marks {
         lines.forEach((line, row) =>
           pen.text(line, middle, y + 14 * (row - (lines.length - 1) / 2), INK, "center"),
         );
-      } else this.#labelBeside(pen, index, labelled, taken);
+      } else pen.inGroup({ class: "point-label" }, () => this.#labelBeside(pen, index, labelled, taken));
     }
   }
 
