@@ -115,7 +115,8 @@ def _result_parts(
     """A part of the page for each result that has more to show than its cards and tables; and its content."""
     keys = [] if scene is None else scene.keys
     partitions = () if scene is None else (scene.findings.gene_clusters, scene.findings.sample_clusters)
-    parts, described = {}, []
+    parts: dict[Section, Part] = {}
+    described = []
     for number, result in enumerate(results, 1):
         charts = [
             chart_content(one, keys) for one in (result.charts() if scene is None else scene.charts[result])
