@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -165,6 +167,29 @@ def test_tests_that_join_an_analysis_repeat_neither_its_checks_nor_its_methods(p
     assert whole.section("differential").tests == ["DMSO vs dex"]
     assert whole.methods.count("Read as an experiment") == 1
     assert [chart.name for result in whole.results for chart in result.charts()].count("qc") == 1
+
+
+def test_enrich_and_gsea_take_the_folder_of_the_tests(planted, command, tmp_path):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 1], 3), np.repeat([0, -1], 3))
+    symbols = [f"GENE{i % 500}" for i in range(600)]
+    data = replace(data, gene_info=pd.DataFrame({"symbol": symbols}))
+    lines = [["rising", "na", *symbols[:30]], ["falling", "na", *symbols[45:75]]]
+    (sets := tmp_path / "sets.gmt").write_text("\n".join(map("\t".join, lines)))
+    folder = gw.differential(data).save(tmp_path / "out", figures=[])
+    command("enrich", folder, "--gene-sets", sets, "-o", folder)
+    command("gsea", folder / "differential.tsv", "--gene-sets", sets, "--n-plots", 0, "-o", folder)
+    terms, ranked = (gw.load(folder).section(name) for name in ("enrich", "gsea"))
+    found = dict(zip(terms.telling["term"], terms.telling["cluster_name"], strict=True))
+    assert found == {"falling": "down (dex vs DMSO)", "rising": "up (dex vs DMSO)"}
+    assert terms.n_background == 500
+    assert np.sign(ranked.table.set_index("term")["nes"]).to_dict() == {"rising": 1, "falling": -1}
+    gw.differential(data, contrast=("drug", "DMSO", "dex")).save(folder, figures=[])
+    assert not (folder / "enrichment.tsv").exists()
+
+
+def test_an_f_test_is_no_ranking(planted, command, tmp_path):
+    gw.differential(planted(CROSSED, ONLY_BOTH)).save(tmp_path, figures=[])
+    assert "no direction" in command("gsea", tmp_path, "-o", tmp_path, fails=True).err
 
 
 def _slides(planted, ratios, *courses):

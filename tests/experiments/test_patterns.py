@@ -114,6 +114,15 @@ def test_two_levels_are_named_by_the_word_that_says_most(planted, heading, level
     assert gw.response_patterns(data).names == {1: name}
 
 
+def test_run_takes_another_false_discovery_rate(planted):
+    data = planted({"drug": np.repeat(["DMSO", "dex"], 3)}, np.repeat([0, 0.4], 3))
+    result = gw.run(data, max_fdr=0.01)
+    members = result.gene_clusters.members(1)
+    assert set(members) == set(gw.differential(data, max_fdr=0.01).responding)
+    assert len(members) < len(gw.differential(data).responding)
+    assert "max_fdr=0.01" in result.command
+
+
 def test_two_factors_are_named_by_what_matters(planted):
     sheet = {"genotype": np.repeat(["WT", "KO"], 6), "LPS": np.tile(np.repeat(["no", "yes"], 3), 2)}
     courses = {"up with LPS": [0, 2, 0, 2], "down in KO": [2, 2, 0, 0], "up in KO LPS yes": [0, 0, 0, 2]}

@@ -15,6 +15,7 @@ from ..runtime.errors import GeneweftError, counted
 from ..runtime.messages import note
 from .options import Options, OutputFolder, with_options
 from .results import saving_result
+from .saved_tests import saved_tests
 
 NO_GENE_SETS = "Name the gene sets: --gene-sets FILE, --organism NAME, or --ontology OBO --annotations GAF."
 _MOST_LINES = 20
@@ -38,22 +39,16 @@ def enrich(
     Parameters
     ----------
     clusters
-        A result folder, any tool's table of genes and their clusters, or a plain list of genes.
+        A result folder, any tool's table of genes and their clusters, or a plain list of genes. Of the
+        result of differential, the genes that go up and down.
     background
         The genes that were measured: the expression matrix, or a list. By default, those of CLUSTERS.
     column
         The column of CLUSTERS that holds the labels, if there are several.
     """
     with saving_result(output, ["enrichment.tsv", "unmatched.tsv"]) as save:
-        folder = clusters.parent if clusters.name == "gene_clusters.tsv" else clusters
-        analysis = load_analysis(folder) if (folder / RECORD).is_file() else None
-        listed = None if column else _gene_list(clusters)
-        groups = read_clusters(clusters, column=column) if listed is None else listed
-        # The stored clusters have names that their table lacks.
-        stored = analysis.gene_clusters if analysis else None
-        if stored is not None and listed is None and stored.fingerprint == groups.fingerprint:
-            groups = stored
-        measured = _measured(background) if background else analysis and analysis.data
+        groups, measured = _clusters(clusters, column)
+        measured = _measured(background) if background else measured
         if (sets := read_annotation(**annotation)) is None:
             raise GeneweftError(NO_GENE_SETS)
         result = overrepresentation.enrich(groups, sets, background=measured, **testing)
@@ -62,6 +57,23 @@ def enrich(
             cluster = row.get("cluster_name", row["cluster"])
             note(f"  Cluster {cluster}: {row['name']} ({counts}, p = {row['p']:.0e})")
         save(result)
+
+
+def _clusters(path: Path, column: str | None) -> tuple[Any, Any]:
+    """The clusters, and the genes that were measured if a result knows them."""
+    if column is None and (tests := saved_tests(path)) is not None:
+        if tests.responding.empty:
+            raise GeneweftError(f"No gene responds in {path}, so there are none to explain. Try gsea.")
+        return tests.calls, tests.genes
+    folder = path.parent if path.name == "gene_clusters.tsv" else path
+    analysis = load_analysis(folder) if (folder / RECORD).is_file() else None
+    if column is None and (listed := _gene_list(path)) is not None:
+        return listed, None
+    groups = read_clusters(path, column=column)
+    if analysis is None:
+        return groups, None
+    stored = analysis.gene_clusters  # it has names that its table lacks
+    return stored if stored and stored.fingerprint == groups.fingerprint else groups, analysis.data
 
 
 def _gene_list(path: Path) -> Any:

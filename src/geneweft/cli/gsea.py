@@ -7,6 +7,7 @@ from typing import Annotated
 import pandas as pd
 from cyclopts import Parameter
 
+from ..discovery.experiments.gene_table import Differential
 from ..enrichment import phenotype_gsea
 from ..enrichment.preranked import gsea_preranked
 from ..io.annotation.gene_lists import read_ranking
@@ -23,6 +24,7 @@ from .enrich import NO_GENE_SETS
 from .known_classes import CLASSES_HELP, known_classes
 from .options import Options, OutputFolder, with_options
 from .results import saving_result
+from .saved_tests import saved_tests
 
 _FILES = ("gsea.tsv", "skipped_sets.tsv", "ranking.rnk")
 _FOR_MATRICES = ("contrast", "metric", "permute", "block", "batch")
@@ -55,7 +57,7 @@ def gsea(
     ----------
     data
         An expression matrix or a result folder; counts are normalised first. Without --classes, a ranked
-        list: RNK, or a table of differential expression.
+        list: RNK, a table of differential expression, or the folder of differential.
     clusters
         Clusters of genes to take as the gene sets: a table or a result folder.
     score_column
@@ -64,7 +66,8 @@ def gsea(
         For how many of the best sets to draw the running sum.
     """
     check_count("n_plots", n_plots, least=0)
-    is_ranked = classes is None and "samples" not in reading and not data.is_dir()
+    tests = None if classes or score_column else saved_tests(data)
+    is_ranked = classes is None and "samples" not in reading and (tests is not None or not data.is_dir())
     given = [*testing, *reading, *(["score_column"] if score_column else [])]
     misfits = [*_FOR_MATRICES, *reading] if is_ranked else ["duplicates", "score_column"]
     if flags := [f"--{name.replace('_', '-')}" for name in given if name in misfits]:
@@ -72,7 +75,7 @@ def gsea(
         raise GeneweftError(f"{some_of(flags)} only applies to {kind}.")
     with saving_result(output, _FILES) as save:
         if is_ranked:
-            values = _ranking(data, score_column)
+            values = _ranking(data, score_column) if tests is None else _statistics(tests)
         else:
             values = read(data, **reading)
             trait = known_classes(values, classes, "samples")[1]
@@ -84,6 +87,9 @@ def gsea(
             sets = as_gene_sets(read_clusters(clusters))
         if sets is None:
             raise GeneweftError(NO_GENE_SETS)
+        if tests is not None:  # probes go by their symbols
+            values = values.set_axis(sets.match(values.index, tests.genes).labels)
+            testing = {"duplicates": "extreme"} | testing
         if is_ranked:
             result = gsea_preranked(values, sets, **testing)
         else:
@@ -91,6 +97,8 @@ def gsea(
         for row in result.significant.head(10).itertuples():
             note(f"  {row.name}: NES {row.nes:+.2f}, FDR {row.fdr:.2g}")
         earlier = () if is_ranked else values.notes
+        if tests is not None:
+            earlier = (f"Genes were ranked by the moderated t statistic of {tests.tests[0]}.",)
         save(replace(result, notes=(*earlier, *result.notes), n_plots=n_plots))
 
 
@@ -101,6 +109,16 @@ def _ranking(path: Path, score_column: str | None) -> pd.Series:
         if ".rnk" in path.name.lower() or score_column or not path.exists():
             raise
         raise GeneweftError(f"{error} If it is an expression matrix, give its --classes.") from None
+
+
+def _statistics(tests: Differential) -> pd.Series:
+    if tests.log2_fold_change[first := tests.tests[0]].isna().all():
+        raise GeneweftError(
+            f"The test of {first} has no direction to rank by. Give geneweft differential the gene sets, "
+            "for a GSEA of each contrast, or one --contrast."
+        )
+    note(f"Ranked genes by the t statistic of {first}.")
+    return tests.statistic[first]
 
 
 def _normalised(data: Expression, trait: pd.Series) -> tuple[Expression, pd.Series]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..discovery.experiments.gene_responses import MAX_FDR
 from ..discovery.samples.intake import study_of
 from ..distance.spaces import require_few_enough
 from ..model.expression import Data
@@ -38,6 +39,7 @@ def run(
     promoters: Promoters | None = None,
     known: Sequence[Motif] | None = None,
     genes: Sequence[str] | None = None,
+    max_fdr: float = MAX_FDR,
     min_module_size: int | None = None,
     n_subtypes: int | None = None,
     title: str | None = None,
@@ -64,6 +66,8 @@ def run(
         From `read_motifs`, by which to name the motifs found.
     genes
         Cluster only these genes.
+    max_fdr
+        In an experiment, the false discovery rate up to which a gene is said to respond.
     min_module_size
         Ask for fewer and larger modules: none has fewer genes than this.
     n_subtypes
@@ -112,6 +116,27 @@ def run(
         prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
     if layout.note:
         prepared = prepared.noting(layout.note)
+    if study.design.kind == "experiment":
+        modules, of_genes = responding_genes(study, sets, listed, seed, min_module_size, max_fdr)
+    elif max_fdr != MAX_FDR:
+        raise GeneweftError(
+            f"`max_fdr` is for experiments, and this is a {study.design.kind}. Name the `condition`."
+        )
+    else:
+        modules, of_genes = modules_and_traits(study, sets, listed, seed, min_size=min_module_size)
+    groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
+    prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
+    if listed is not None:
+        prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
+    prepared, gene_tree = _gene_tree(prepared)
+    choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
+    choices |= {"max_fdr": max_fdr} if max_fdr != MAX_FDR else {}
+    inputs = {
+        "gene_sets": sets,
+        "promoters": promoters,
+        "known": known,
+        "genes": None if genes is None else ...,
+    }
     result = Analysis(
         prepared,
         title or name,

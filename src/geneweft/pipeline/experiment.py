@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..discovery.experiments.gene_responses import MAX_FDR, plan_for, tested
+from ..discovery.experiments.gene_responses import plan_for, tested
 from ..discovery.experiments.patterns import patterns_of
 from ..model.gene_sets import GeneSets
 from ..model.study import Study
@@ -10,8 +10,13 @@ from .answer import Answer
 
 
 def responding_genes(
-    study: Study, gene_sets: GeneSets | None, genes: list[str] | None, seed: int, min_size: int | None = None
+    study: Study,
+    gene_sets: GeneSets | None,
+    genes: list[str] | None,
+    seed: int,
+    min_size: int | None,
+    max_fdr: float,
 ) -> Answer:
     plan = plan_for(study.design)
-    tests = replace(tested(study, plan, MAX_FDR, gene_sets, seed), beside_patterns=genes is None)
+    tests = replace(tested(study, plan, max_fdr, gene_sets, seed), beside_patterns=genes is None)
     return Answer(patterns_of(study, plan, tests, genes, min_size, seed), (tests,))

@@ -129,3 +129,12 @@ def outdated_by(folder: Path, clusters: Collection[str], kinds: Collection[str])
         for name, record in records.items()
         if record.get("fingerprints") or record.get("describes") in gone or record.get("kind") in kinds
     ]
+
+
+def about_earlier_calls(folder: Path, name: str, calls: str | None) -> list[str]:
+    """The records about the genes that an earlier test called, unless those are the folder's clusters too."""
+    records = records_in(folder)
+    earlier = records.get(name, {}).get("calls")
+    if earlier in (None, calls, *records.get(RECORD, {}).get("fingerprints", ())):
+        return []
+    return [own for own, record in records.items() if record.get("describes") == earlier]

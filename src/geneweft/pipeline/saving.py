@@ -13,6 +13,7 @@ from .loading import load_analysis, report_of
 from .provenance import invocation
 from .records import (
     FigureFormat,
+    about_earlier_calls,
     check_formats,
     outdated_by,
     sections_in,
@@ -35,7 +36,7 @@ def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFor
         write_extras(section, draft, figures)
         store(storable(section), draft / store_name(name))
         _record(section, draft)
-        retired = []
+        retired = draft.record["retires"] = about_earlier_calls(folder, name, draft.record.get("calls"))
         if isinstance(section, Partition):
             draft.record["fingerprints"] = [section.fingerprint]
             retired = draft.record["retires"] = outdated_by(folder, [section.fingerprint], [section.kind])

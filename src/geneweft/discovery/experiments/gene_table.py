@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from ...model.charts import Chart
 from ...model.identifiers import id_order
+from ...model.partition import Partition
 from ...model.section import Section
 from ...runtime.errors import GeneweftError, counted, some_of
 from .contrast_charts import gene_charts, set_charts
@@ -82,6 +83,14 @@ class Differential(Section):
         """The genes that the first test calls."""
         return self.p.index[self.fdr.iloc[:, 0].to_numpy() <= self.max_fdr]
 
+    @property
+    def calls(self) -> Partition:
+        """The genes that the first test calls, as clusters: down and up, unless it is an F test."""
+        test = self.tests[0]
+        change, called = self.log2_fold_change[test], self.fdr[test] <= self.max_fdr
+        names = {1: f"down ({test})", 2: f"up ({test})"} if change.notna().any() else {1: test}
+        return Partition(called * (1 + (change > 0)), names=names)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """`id`, `test`, `log2_fold_change`, `statistic`, `p`, `fdr`, then the columns of `genes`."""
@@ -120,6 +129,9 @@ class Differential(Section):
         further = {"contrast_gsea": self.gsea, "not_tested": self.dropped}
         tables |= {stem: table for stem, table in further.items() if table is not None and len(table)}
         return tables | (self.checks.tables() if self.checks else {})
+
+    def facts(self) -> dict[str, Any]:
+        return {"calls": self.calls.fingerprint}
 
     def names_of(self, rows: np.ndarray) -> list[str]:
         """What to call the genes at some positions: their symbols, or else their identifiers."""

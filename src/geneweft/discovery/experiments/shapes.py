@@ -10,6 +10,7 @@ import numpy as np
 
 from ...model.partition import numbered_by_size
 from ...runtime.seeds import random_stream
+from ..subtyping.groupings import unit
 
 _MOST_PATTERNS = 30
 _MOST_GENES_IN_SEARCH = 3000
@@ -29,10 +30,6 @@ class Shapes(NamedTuple):
     confidence: np.ndarray
     centres: np.ndarray
     stability: np.ndarray
-
-
-def unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), 1e-12)[..., None]
 
 
 def find_shapes(
