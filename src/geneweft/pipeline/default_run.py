@@ -103,8 +103,13 @@ def run(
         )
 
     listed = None if genes is None else list(genes)
-    find_genes = responding_genes if study.design.kind == "experiment" else modules_and_traits
+    if not (is_experiment := study.design.kind == "experiment") and max_fdr != MAX_FDR:
+        raise GeneweftError(
+            f"`max_fdr` is for experiments, and this is a {study.design.kind}. Name the `condition`."
+        )
+    find_genes = partial(responding_genes, max_fdr=max_fdr) if is_experiment else modules_and_traits
     choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
+    choices |= {"max_fdr": max_fdr} if is_experiment else {}
     inputs: dict[str, Any] = {"gene_sets": sets, "promoters": promoters, "known": known}
     inputs["genes"] = None if genes is None else ...
     with meanwhile(partial(layout_of, prepared), pays=is_quick_to_lay_out(prepared)) as finished_layout:
@@ -116,27 +121,6 @@ def run(
         prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
     if layout.note:
         prepared = prepared.noting(layout.note)
-    if study.design.kind == "experiment":
-        modules, of_genes = responding_genes(study, sets, listed, seed, min_module_size, max_fdr)
-    elif max_fdr != MAX_FDR:
-        raise GeneweftError(
-            f"`max_fdr` is for experiments, and this is a {study.design.kind}. Name the `condition`."
-        )
-    else:
-        modules, of_genes = modules_and_traits(study, sets, listed, seed, min_size=min_module_size)
-    groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
-    prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
-    if listed is not None:
-        prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
-    prepared, gene_tree = _gene_tree(prepared)
-    choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
-    choices |= {"max_fdr": max_fdr} if max_fdr != MAX_FDR else {}
-    inputs = {
-        "gene_sets": sets,
-        "promoters": promoters,
-        "known": known,
-        "genes": None if genes is None else ...,
-    }
     result = Analysis(
         prepared,
         title or name,
