@@ -19,7 +19,7 @@ _FEW_LABELS = 10  # further ones may not cover a labelled point
 _MOST_LABELS = 200
 _LONGEST_LABEL = 1.6
 _DOT = 0.015  # the radius that a label keeps clear of
-_SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+_SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -0.5), (-1, -0.5), (1, 0.5), (-1, 0.5)])
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 

@@ -61,7 +61,7 @@ class Notation(NamedTuple):
         cell = cell.strip()
         if cell in self.na_values or cell.lower() in MISSING_WORDS:
             return math.nan
-        if cell[0].isalpha() and cell[0] not in "iI":
+        if (cell[0].isalpha() or cell[-1].isalpha()) and "inf" not in cell.lower():
             return TEXT
         if not _PLAIN[self.decimal].fullmatch(cell):
             cell = cell.translate(_TYPOGRAPHY).removeprefix("'")

@@ -94,7 +94,7 @@ export class Marks {
       [x - 6 - width, y - 6],
       [x - width / 2, y - 17],
       [x - width / 2, y + 5],
-      ...[x + 3, x - 3 - width].flatMap((left) => [y - 15, y + 3].map((top) => [left, top])),
+      ...[x + 6, x - 6 - width].flatMap((left) => [y - 12, y].map((top) => [left, top])),
     ];
     const covered = ({ left, top, right, bottom }, points) =>
       points.filter((at) => xs[at] > left - 3 && xs[at] < right + 3 && ys[at] > top - 2 && ys[at] < bottom + 2)
