@@ -109,7 +109,7 @@ def run(
         )
     find_genes = partial(responding_genes, max_fdr=max_fdr) if is_experiment else modules_and_traits
     choices = options | {"min_module_size": min_module_size, "n_subtypes": n_subtypes, "seed": seed}
-    choices |= {"max_fdr": max_fdr} if is_experiment else {}
+    choices |= {"max_fdr": max_fdr} if max_fdr != MAX_FDR else {}
     inputs: dict[str, Any] = {"gene_sets": sets, "promoters": promoters, "known": known}
     inputs["genes"] = None if genes is None else ...
     with meanwhile(partial(layout_of, prepared), pays=is_quick_to_lay_out(prepared)) as finished_layout:

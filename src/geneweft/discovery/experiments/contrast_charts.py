@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .gene_table import Differential
 
 _MOST_PANELS = 4
-_N_LABELS = 5  # of each direction
+_N_LABELS, _LETTERS_IN_LABELS = 5, 45  # of each direction; long accessions would hide the points
 _GRID = 120
 _MOST_SETS = 25
 _GROUPS = {"up": 4, "down": 1, "not called": 0}
@@ -31,7 +31,9 @@ def gene_charts(result: "Differential") -> list[Chart]:
             part[test].to_numpy()[rows] for part in (result.log2_fold_change, result.p, result.fdr)
         )
         ways, height = np.sign(change).astype(int) * (fdr <= result.max_fdr), -np.log10(p.clip(1e-300))
-        best = np.concatenate([np.flatnonzero(ways == way)[:_N_LABELS] for way in (1, -1)])
+        room = _LETTERS_IN_LABELS // max(map(len, result.names_of(rows[:_N_LABELS])), default=1)
+        n_labels = np.clip(room, 1, _N_LABELS)
+        best = np.concatenate([np.flatnonzero(ways == way)[:n_labels] for way in (1, -1)])
         points = _points(result, rows, ways, best, change, height)
         bar = tuple(height[ways != 0][-1:].tolist())
         volcanoes.append(Panel(points, test, "log2 fold change", "−log10 p", y_guides=bar))
