@@ -192,6 +192,7 @@ def test_geo_recipe(follow):
 
 
 def test_slides_recipe(follow):
-    ratios = follow(recipe("Raw two-colour slides"))["ratios"]
-    lowest = ratios.to_frame().median(axis=1).nsmallest(10).index
-    assert "BMP2" in lowest
+    follow(recipe("Raw two-colour slides"))
+    called = table("swirl", "differential").query("fdr < 0.05").set_index("id")
+    assert len(called) > 100
+    assert called.loc["BMP2", "log2_fold_change"] < -1
