@@ -11,16 +11,20 @@ const SCORE_HELP = {
 };
 
 export function evidenceOf(report, card, most) {
-  const isShort = (row) => report.nameOf("genes", row).length <= LONGEST_SHORT_NAME;
+  // Several probes may share a symbol.
+  const names = card.genes.map((row) => report.nameOf("genes", row));
+  const genes = card.genes.filter((_, place) => names.indexOf(names[place]) === place);
+  const areShort = names.every((name) => name.length <= LONGEST_SHORT_NAME);
+  const unbroken = (text) => capitalised(text).replace(/ ([=<]) /g, "\u00a0$1\u00a0");
   const remarks = [
     card.cautions.map((text) => el("li", { class: "caution" }, capitalised(text))),
-    card.highlights.slice(0, most).map((text) => el("li", {}, capitalised(text))),
+    card.highlights.slice(0, most).map((text) => el("li", {}, unbroken(text))),
   ].flat();
   return [
     remarks.length > 0 && el("ul", { class: "remarks" }, remarks),
     card.terms.length > 0 && el("ul", { class: "terms" }, card.terms.slice(0, most).map(termLine)),
     card.motifs.slice(0, 1).map(motifLine),
-    geneChips(report, card.genesLabel, card.genes.slice(0, card.genes.every(isShort) ? undefined : most)),
+    geneChips(report, card.genesLabel, areShort ? genes : genes.slice(0, most)),
   ];
 }
 
