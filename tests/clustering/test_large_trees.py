@@ -7,6 +7,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import geneweft as gw
+from geneweft.clustering.trees import leaf_order, open_ends
 from geneweft.distance import kept
 from geneweft.distance.agglomeration import dispatch, matrix_linkage
 from geneweft.model.expression import as_expression
@@ -77,3 +78,24 @@ def test_the_leaf_order_is_exact_where_float32_cannot_tell_the_distances_apart(s
     assert path_length(found, distances.values) == pytest.approx(
         path_length(exact, distances.values), rel=1e-9, abs=0
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_leaf_order_is_exact_without_the_leaves_that_can_end_no_branch(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    noise = random.lognormal(-1, 1, (1500, 1)) * random.normal(size=(1500, 20))
+    values = random.normal(size=(3, 20))[np.arange(1500) % 3] + noise
+    tree = gw.hierarchical(values)
+    exact = gw.optimal_leaf_order(tree, gw.distances(values)).order
+    made = []
+
+    class Watched(open_ends.OpenEnds):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            made.append(self)
+
+    monkeypatch.setattr(leaf_order, "OpenEnds", Watched)
+    monkeypatch.setattr(leaf_order, "_BAND_CELLS", 1)
+    monkeypatch.setattr(open_ends, "_LEAST_LEAVES", 8)
+    assert gw.optimal_leaf_order(tree, values).order.tolist() == exact.tolist()
+    assert sum(stop - start for start, stop in made[0].spans) < 1400

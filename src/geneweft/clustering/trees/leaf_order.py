@@ -18,8 +18,9 @@ from ...model.tree import Tree
 from ...runtime.errors import GeneweftError
 from ...runtime.memory import require_memory
 from ...runtime.messages import progress
-from ...runtime.parallel import on_threads, spans, thread_count
+from ...runtime.parallel import on_threads, thread_count
 from . import shortest_path as sp
+from .open_ends import OpenEnds
 
 _BAND_CELLS = 700_000
 _LEAST_BAND_ROWS = 32
@@ -132,13 +133,14 @@ def _best_positions(space: Space, layout: Tree) -> np.ndarray:
     """The optimal display position of each leaf, with leaves numbered as in `layout`."""
     n = space.n_items
     paths, source = _start_paths(layout), _Bands(space)
+    ends = OpenEnds(source.points, n)
     height = max(_LEAST_BAND_ROWS * 8 // source.kind.itemsize, min(128, _BAND_CELLS // n))
     firsts, batch = range(0, n, height), min(2 * thread_count(), _MOST_BANDS_AT_ONCE)
 
     def take_in(bands: list[tuple[int, np.ndarray]]) -> None:
         nonlocal paths
         for first, band in bands:
-            while not sp.advance(paths, band, first, source.points, source.slack):
+            while not sp.advance(paths, band, first, source.points, source.slack, ends.n_open):
                 paths = _enlarged(paths)
             advance(band.size)
 
@@ -150,8 +152,10 @@ def _best_positions(space: Space, layout: Tree) -> np.ndarray:
         if not stores:
             return first, source.block(rows, slice(rows.stop))
         band = stores[first // height % len(stores)][: (rows.stop - first) * rows.stop].reshape(-1, rows.stop)
-        for columns in spans(rows.stop, _TILE_COLUMNS):
-            source.block(rows, columns, band[:, columns])
+        for start, stop in ends.spans:
+            for left in range(start, min(stop, rows.stop), _TILE_COLUMNS):
+                columns = slice(left, min(left + _TILE_COLUMNS, stop, rows.stop))
+                source.block(rows, columns, band[:, columns])
         return first, band
 
     ready: list[Any] = []
@@ -161,6 +165,7 @@ def _best_positions(space: Space, layout: Tree) -> np.ndarray:
             steps: list[Callable[[], Any]] = [partial(take_in, ready)]
             steps += [partial(compute, first) for first in firsts[start : start + batch]]
             ready = on_threads(lambda step: step(), steps)[1:]
+            ends.update(paths)
     return _traced(paths)[:n, 3]
 
 

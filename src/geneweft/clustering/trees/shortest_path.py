@@ -23,7 +23,7 @@ START, MIDDLE, STOP, N_TERMS, LEFT, RIGHT, PARENT, TABLE = range(8)
 # Places in `cursor`.
 LEAF, DEPTH, N_NODES, N_STORED, UNCLOSED = range(5)
 _TIE = 1e-14
-_RUN = 64
+RUN = 64
 
 
 class Paths(NamedTuple):
@@ -53,13 +53,16 @@ def _side(nodes: np.ndarray, node: int, side: int) -> tuple[int, int]:
 
 
 @kernel
-def advance(paths: Paths, band: np.ndarray, first: int, points: np.ndarray, slack: float) -> bool:
+def advance(
+    paths: Paths, band: np.ndarray, first: int, points: np.ndarray, slack: float, n_open: np.ndarray
+) -> bool:
     """Take the leaves of a band of distances to all earlier ones. False asks for larger arrays.
 
     With a `slack`, the band holds lower bounds, and the few distances that matter come from the `points`.
+    `n_open` counts the leaves before each that may still end a branch; runs without any are not read.
     """
     nodes, closing, cursor, stack, terms, floors, _, _, joins, _ = paths
-    nearest = np.empty(len(closing) // _RUN + 1)
+    nearest, runs = np.empty(len(closing) // RUN + 1), np.empty(len(closing) // RUN + 1, np.int64)
     while True:
         while cursor[UNCLOSED] > 0:
             left, right = stack[cursor[DEPTH] - 2], stack[cursor[DEPTH] - 1]
@@ -74,7 +77,7 @@ def advance(paths: Paths, band: np.ndarray, first: int, points: np.ndarray, slac
         if leaf == first + len(band):
             return True
         for level in range(cursor[DEPTH]):
-            _reach(paths, stack[level], leaf, band[leaf - first], nearest, points, slack)
+            _reach(paths, stack[level], leaf, band[leaf - first], nearest, runs, points, slack, n_open)
         stack[cursor[DEPTH]], terms[0, leaf], floors[0, leaf] = leaf, 0.0, 0.0
         cursor[LEAF], cursor[DEPTH], cursor[UNCLOSED] = leaf + 1, cursor[DEPTH] + 1, closing[leaf]
 
@@ -86,27 +89,33 @@ def _reach(
     leaf: int,
     distances: np.ndarray,
     nearest: np.ndarray,
+    runs: np.ndarray,
     points: np.ndarray,
     slack: float,
+    n_open: np.ndarray,
 ) -> None:
     """The cheapest way from each state of a waiting branch to a leaf; lows rule out most runs."""
     column, n_states = paths.nodes[node, START] + leaf - paths.nodes[node, STOP], _n_states(paths.nodes, node)
     for side in range(min(2, n_states)):
         start, stop = _side(paths.nodes, node, side + 1)
-        steps, n_runs = distances[start:stop], (stop - start + _RUN - 1) // _RUN
-        _run_lows(steps, nearest)
+        steps, n_runs = distances[start:stop], 0
+        for run in range((stop - start + RUN - 1) // RUN):
+            if n_open[min(start + run * RUN + RUN, stop)] > n_open[start + run * RUN]:
+                runs[n_runs], nearest[n_runs], n_runs = run, _low_of_one(steps, run), n_runs + 1
         for state in range(side, n_states, 2):
-            costs, floors = (
-                paths.terms[state // 2, start:stop],
-                paths.floors[state // 2, start : start + n_runs],
-            )
-            likeliest, best, lowest = _lowest_sum(floors, nearest), start, np.inf
+            costs, floors = paths.terms[state // 2, start:stop], paths.floors[state // 2, start:stop]
+            likeliest, bound = 0, np.inf
+            for k in range(n_runs):
+                if floors[runs[k]] + nearest[k] < bound:
+                    likeliest, bound = k, floors[runs[k]] + nearest[k]
+            best, lowest = start, np.inf
             for turn in range(n_runs):
-                run = likeliest if turn == 0 else (0 if turn == likeliest else turn)
-                low = _low_of_run(costs, steps, run) if floors[run] + nearest[run] < lowest else np.inf
+                k = likeliest if turn == 0 else (0 if turn == likeliest else turn)
+                run = runs[k]
+                low = _low_of_run(costs, steps, run) if floors[run] + nearest[k] < lowest else np.inf
                 if low >= lowest:
                     continue
-                for place in range(run * _RUN, min(run * _RUN + _RUN, len(costs))):
+                for place in range(run * RUN, min(run * RUN + RUN, len(costs))):
                     cost = costs[place] + steps[place]
                     if cost <= low + slack and cost < lowest:
                         if slack:
@@ -178,19 +187,24 @@ def _close(paths: Paths, left: int, right: int) -> None:
     nodes[node, N_TERMS] = kept
 
 
-@complete_kernel
+@bare_kernel
 def _run_lows(values: np.ndarray, lows: np.ndarray) -> None:
-    for run in range((len(values) + _RUN - 1) // _RUN):
-        low = np.inf
-        for j in range(np.uint64(run * _RUN), np.uint64(min(run * _RUN + _RUN, len(values)))):
-            low = min(low, values[j])
-        lows[run] = low
+    for run in range((len(values) + RUN - 1) // RUN):
+        lows[run] = _low_of_one(values, run)
+
+
+@complete_kernel
+def _low_of_one(values: np.ndarray, run: int) -> float:
+    low = np.inf
+    for j in range(np.uint64(run * RUN), np.uint64(min(run * RUN + RUN, len(values)))):
+        low = min(low, values[j])
+    return low
 
 
 @complete_kernel
 def _low_of_run(values: np.ndarray, others: np.ndarray, run: int) -> float:
     low = np.inf
-    for j in range(np.uint64(run * _RUN), np.uint64(min(run * _RUN + _RUN, len(values)))):
+    for j in range(np.uint64(run * RUN), np.uint64(min(run * RUN + RUN, len(values)))):
         low = min(low, values[j] + others[j])
     return low
 
@@ -199,11 +213,11 @@ def _low_of_run(values: np.ndarray, others: np.ndarray, run: int) -> float:
 def _lowest_sum(values: np.ndarray, others: np.ndarray) -> int:
     """The first position at which the sum of the two is lowest."""
     best, lowest = ZERO, np.inf
-    for run in range((len(values) + _RUN - 1) // _RUN):
+    for run in range((len(values) + RUN - 1) // RUN):
         low = _low_of_run(values, others, run)
         if low < lowest:
             best, lowest = run, low
-    place = best * _RUN
+    place = best * RUN
     while values[place] + others[place] != lowest:
         place += 1
     return place
