@@ -68,8 +68,7 @@ def gene_cards(findings: Findings, spreads: np.ndarray, is_named: np.ndarray) ->
     telling = None if enrichment is None else enrichment[enrichment["telling"].astype(bool)]
     terms = rows_by_cluster(telling, "p", _MOST_TERMS)
     motifs = rows_by_cluster(findings.motifs, "p_corrected", 2)
-    traits = findings.tables().get("module_traits")
-    traits = rows_by_cluster(None if traits is None else traits[traits["fdr"] <= _SIGNIFICANT], "p", 1)
+    traits = rows_by_cluster(_plottable_traits(findings), "p", 1)
     labels = clusters.labels.to_numpy()
     ranking = next((name for name in _GENE_RANKINGS if name in clusters.details), None)
     weights = spreads if ranking is None else clusters.details[ranking].to_numpy(float)
@@ -141,6 +140,15 @@ def rows_by_cluster(table: pd.DataFrame | None, by: str, most: int) -> dict[int,
         for row in table.sort_values(by, kind="stable").groupby("cluster").head(most).to_dict("records"):
             rows[row["cluster"]].append(row)
     return rows
+
+
+def _plottable_traits(findings: Findings) -> pd.DataFrame | None:
+    """The significant ones, but no censored time: its dots would show the living and the dead alike."""
+    if (traits := findings.tables().get("module_traits")) is None:
+        return None
+    columns = () if findings.design is None else findings.design.columns
+    censored = [column.name for column in columns if column.type == "censored_time"]
+    return traits[(traits["fdr"] <= _SIGNIFICANT) & ~traits["column"].isin(censored)]
 
 
 def _shared_parts(findings: Findings, clusters: Partition, axis: Axis) -> dict[int, dict[str, Any]]:
