@@ -155,16 +155,21 @@ def _confidence(
     confidence, members = np.full(len(labels), np.nan), np.flatnonzero(labels)
     if not n_draws or not len(members):
         return confidence
-    own, rows = labels[members] - 1, values[members]
+    own, places = labels[members] - 1, np.arange(len(members))
+    by_sample, sum_up = np.ascontiguousarray(values[members].T), indicator(own).T.astype(values.dtype)
 
     def stays(draw: int) -> np.ndarray:
-        shapes = unit_rows(rows.take(half_of(subjects, seed, draw), axis=1))
-        sums = indicator(own).T @ shapes
-        centres, nearest = unit_rows(sums), np.empty(len(own), dtype=np.int64)
+        shapes = by_sample[half_of(subjects, seed, draw)]
+        shapes -= shapes.mean(axis=0)
+        shapes /= np.sqrt(np.einsum("ij,ij->j", shapes, shapes)).clip(1e-15)
+        sums = sum_up @ shapes.T
+        lengths, nearest = np.linalg.norm(sums, axis=1).clip(1e-15), np.empty(len(own), dtype=np.int64)
         for band in spans(len(own), 4096):
-            fits = shapes[band] @ centres.T
-            rest = unit_rows(sums[own[band]] - shapes[band])
-            fits[np.arange(len(fits)), own[band]] = np.vecdot(shapes[band], rest)
+            fits, at = shapes[:, band].T @ sums.T, (places[band] - band.start, own[band])
+            # Its module without the gene itself, whose length is 1.
+            to_rest = (fits[at] - 1) / np.sqrt((lengths[own[band]] ** 2 - 2 * fits[at] + 1).clip(1e-6))
+            fits /= lengths
+            fits[at] = to_rest
             nearest[band] = fits.argmax(axis=1)
         return nearest == own
 

@@ -18,7 +18,7 @@ from ...model.partition import Clusters, Partition, as_partition
 from ...model.section import Section
 from ...model.study import Study
 from ...preprocessing.automatic import prepare
-from ...preprocessing.row_statistics import row_means, row_variances
+from ...preprocessing.row_statistics import row_means, row_tiles, row_variances
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, counted
 from ...runtime.parallel import on_threads, spans
@@ -26,7 +26,7 @@ from .eigengene_tree import MOST_IN_TREE, eigengene_tree
 
 FEWEST_OF_A_MODULE = 4  # genes that must be found in new data
 _ACCESSION = re.compile(r"\d{4}|_at$|^\d+$")
-_CELLS_IN_TILE = 2**20
+_GENES_AT_ONCE = 1024
 _FEWEST_FOR_OWN_SCALE = 3
 
 
@@ -220,7 +220,7 @@ def fit_eigengenes(logs: Expression, labels: np.ndarray, clusters: Partition | N
         rows = np.flatnonzero(labels == numbers[place])
         values = logs.values[rows]
         profiles[place], explained = eigengene(values)
-        for band in row_tiles(values):
+        for band in row_tiles(values.shape):
             some = values[band]
             membership = correlations(some, profiles[place, None])[:, 0]
             facts[rows[band]] = np.column_stack([membership, row_means(some), np.sqrt(row_variances(some))])
@@ -248,20 +248,16 @@ def place_genes(values: np.ndarray, labels: np.ndarray, fitted: Eigengenes) -> t
     """Each row's `nearest` module, which for a member is its own, and its `membership` (kME) in that one."""
     nearest, membership = labels.copy(), np.full(len(labels), np.nan)
     numbers, profiles = fitted.values.index.to_numpy(), fitted.values.to_numpy()
+    membership[labels > 0], free = fitted.genes["membership"], np.flatnonzero(labels == 0)
 
     def place(band: slice) -> None:
-        kme = correlations(values[band], profiles)
+        kme = correlations(values[rows := free[band]], profiles)
         closest = np.nan_to_num(kme, nan=-2).argmax(axis=1)
-        places = np.where(labels[band] > 0, np.searchsorted(numbers, labels[band]), closest)
-        membership[band] = kme[np.arange(len(kme)), places]
-        nearest[band] = np.where(np.isnan(membership[band]), labels[band], numbers[places])
+        membership[rows] = kme[np.arange(len(kme)), closest]
+        nearest[rows] = np.where(np.isnan(membership[rows]), 0, numbers[closest])
 
-    on_threads(place, row_tiles(values) if len(numbers) else [])
+    on_threads(place, spans(len(free), _GENES_AT_ONCE) if len(numbers) else [])
     return nearest, membership
-
-
-def row_tiles(values: np.ndarray) -> list[slice]:
-    return spans(len(values), max(16, _CELLS_IN_TILE // max(values.shape[1], 1)))
 
 
 def correlations(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

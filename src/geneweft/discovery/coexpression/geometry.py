@@ -4,6 +4,7 @@ import numpy as np
 
 from ...clustering.reduction.pca import principal_axes
 from ...distance.transforms import unit_rows
+from ...preprocessing.row_statistics import row_tiles
 from ...runtime.parallel import on_threads, spans
 
 _MOST_AXES = 64
@@ -14,14 +15,14 @@ _FARTHEST = 2.5  # standard deviations
 
 def softened(values: np.ndarray) -> np.ndarray:
     """Each row with its far values drawn in, so that a few wild samples do not choose its neighbours."""
-    soft = values - values.mean(axis=1, keepdims=True)
+    soft = np.empty(values.shape, dtype=np.float32)
 
-    def soften(band: slice) -> None:
-        tile = soft[band]
+    def soften(rows: slice) -> None:
+        tile = np.subtract(values[rows], values[rows].mean(axis=1, keepdims=True), out=soft[rows])
         limits = _FARTHEST * np.sqrt(np.vecdot(tile, tile) / tile.shape[1])[:, None]
         np.multiply(np.tanh(tile / limits), limits, out=tile)
 
-    on_threads(soften, spans(len(soft), 1024))
+    on_threads(soften, row_tiles(soft.shape))
     return soft
 
 
@@ -35,8 +36,10 @@ def gene_points(values: np.ndarray, whitening: float, with_level: bool = False) 
     points = values - level
     if points.shape[1] > _MOST_AXES:
         step = 1 + points.size // _MOST_CELLS_FOR_AXES
-        axes = principal_axes(unit_rows(points[::step]), min(_MOST_AXES, len(points[::step])))[1]
+        some = points[::step] / np.sqrt(np.vecdot(points[::step], points[::step])).clip(1e-15)[:, None]
+        axes = principal_axes(some, min(_MOST_AXES, len(some)))[1].astype(points.dtype)
         points = np.vstack(on_threads(lambda band: points[band] @ axes, spans(len(points), 2048)))
+    points = points.astype(np.float64, copy=False)
     if with_level and _level_is_a_response(values, level, points):
         points = np.hstack([points, level * np.sqrt(values.shape[1])])
     directions = unit_rows(points, centre=False)

@@ -12,6 +12,7 @@ _LEVEL = 0.01
 _SAME_PROFILE = 0.95
 _STRAYS_PER_MEMBER = 0.01
 _MOST_FOR_BACKGROUND = 5000
+_SUSPECT_SHARE = 0.2  # a subject with less of a profile cannot make half of its genes' correlation
 
 
 def renumbered(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -119,15 +120,17 @@ def largest_shares(profiles: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarr
     squares = np.square(np.nan_to_num(profiles))
     by_subject = squares @ indicator(subjects)
     own = subjects == by_subject.argmax(axis=1)[:, None]
-    return by_subject.max(axis=1) / squares.sum(axis=1), (squares * own).argmax(axis=1)
+    return by_subject.max(axis=1) / squares.sum(axis=1).clip(1e-300), (squares * own).argmax(axis=1)
 
 
 def lone_samples(values: np.ndarray, labels: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     """For each module, the sample without whose subject its genes lose half their correlation; or -1."""
-    if not len(members := np.flatnonzero(labels)):
-        return np.zeros(0, dtype=np.int64)
-    own, shapes = labels[members], unit_rows(values[members])
-    extreme = np.abs((indicator(own).T @ shapes)[1:]).argmax(axis=1)
-    others = unit_rows(np.where(subjects == subjects[extreme[own - 1], None], np.nan, shapes))
-    is_lone = 2 * _mean_correlations(np.nan_to_num(others), own) < _mean_correlations(shapes, own)
-    return np.where(is_lone, extreme, -1)
+    shares, extreme = largest_shares(mean_shapes(values, labels), subjects)
+    suspect = shares > _SUSPECT_SHARE
+    if len(members := np.flatnonzero(own := renumbered(labels, suspect))):
+        shapes, left_out = unit_rows(values[members]), subjects[extreme[labels[members] - 1], None]
+        others = np.nan_to_num(unit_rows(np.where(subjects == left_out, np.nan, shapes)))
+        suspect[suspect] = 2 * _mean_correlations(others, own[members]) < _mean_correlations(
+            shapes, own[members]
+        )
+    return np.where(suspect, extreme, -1)
