@@ -11,6 +11,7 @@ from benchmarks.quality.samples import plain_groups
 from geneweft.discovery.subtyping.associations import associate
 from geneweft.discovery.subtyping.cloud import Cloud
 from geneweft.model.design import Column
+from geneweft.model.gene_sets import readable_name
 
 
 def planted(sizes, effect=3.0, n_genes=400, n_markers=30):
@@ -150,7 +151,7 @@ def test_groups_within_a_time_course_are_called_stages():
     frame = pd.DataFrame(planted([4, 4])[0])
     assert "stages" not in " ".join(gw.subtypes(frame).notes)
     timed = frame.set_axis([f"heat_{10 * step}min" for step in range(8)], axis=1)
-    assert "stages" in gw.subtypes(timed).notes[-1]
+    assert "stages" in gw.subtypes(timed).notes[0]
 
 
 @pytest.mark.parametrize("size", [3, 10])
@@ -210,16 +211,18 @@ def test_groups_are_named_by_the_level_that_they_follow_or_else_by_markers(name)
     found = gw.subtypes(gw.Expression(values, range(400), range(60), gene_info=info, sample_info=sheet))
     assert found.names[1] == f"{name} = yes"
     assert found.highlights()[1] == f"30 of 30 are {name} = yes"
-    assert found.names[3] == ", ".join(found.markers.query("cluster == 3")["symbol"][:2]) + " high"
+    assert found.names[3] == "/".join(found.markers.query("cluster == 3")["symbol"][:2]) + " high"
     assert "batch" not in " ".join([*found.findings(), *found.associations["finding"]])
 
 
 def test_the_terms_of_the_markers_join_the_name():
     values, _ = planted([20, 15, 10])
     frame = pd.DataFrame(values, [f"G{row}" for row in range(400)])
-    sets = {f"set {start}": frame.index[start : start + 30].tolist() for start in range(0, 390, 30)}
+    sets = {f"HALLMARK_SET_{start}": frame.index[start : start + 30].tolist() for start in range(0, 390, 30)}
     found = gw.run(frame, gene_sets=sets).sample_clusters
-    assert [name.split("; ")[1] for name in found.names.values()] == ["set 0", "set 30", "set 60"]
+    assert [name.split("; ")[1] for name in found.names.values()] == [
+        readable_name(f"HALLMARK_SET_{n}") for n in (0, 30, 60)
+    ]
 
 
 @pytest.mark.parametrize(("n_groups", "n_samples"), [(2, 60), (10, 300), (40, 240)])
@@ -247,6 +250,28 @@ def test_groups_nest_and_each_split_has_its_test():
     assert found.levels["parent"].value_counts().to_dict() == {0: 2, 1: 3, 2: 2}
     assert (found.levels["p"] < 0.001).all()
     assert found.charts()[0].panels[0].layers[0].data["samples"].tolist() == [60, 20, 20, 20, 40, 20, 20]
+
+
+def test_numbered_levels_name_a_group_by_their_stem():
+    values, truth = planted([24, 12])
+    sheet = pd.DataFrame({"lineage": [f"{'BT'[group]}{place % 3 + 1}" for place, group in enumerate(truth)]})
+    found = gw.subtypes(gw.Expression(values, range(400), range(36), sample_info=sheet))
+    assert found.names == {1: "lineage = B", 2: "lineage = T"}
+
+
+@pytest.mark.parametrize("effect", [0, 3])
+def test_repeated_samples_of_a_patient_are_no_subtype(effect):
+    random, patients = np.random.default_rng(0), np.arange(90) // 3
+    values = random.normal(size=(400, 90)) + 2 * random.normal(size=(400, 30))[:, patients]
+    values[:100] += effect * (patients < 10)
+    sheet = pd.DataFrame({"patient": [f"P{patient}" for patient in patients]})
+    found = gw.subtypes(gw.Expression(values, range(400), range(90), sample_info=sheet))
+    assert adjusted_rand_score((patients < 10) * effect, found.labels) == 1
+    assert "level_2" not in found.details
+
+
+def test_the_test_for_one_group_notices_a_rare_one():
+    assert Cloud(planted([90, 4])[0].T.astype(np.float32), 0).verdict().has_groups
 
 
 def test_an_experiment_is_asked_whether_it_groups_by_condition():

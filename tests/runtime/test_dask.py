@@ -110,10 +110,20 @@ def preservation(data):
     return gw.preservation(old, np.arange(600) % 12 + 1, new, n_permutations=20).table
 
 
+def nested_subtypes(_):
+    """Groups that shade into each other take draws. Each call has its own order of genes and samples."""
+    values = np.random.default_rng(0).normal(size=(200, 80)) + (
+        np.arange(200)[:, None] // 40 == np.arange(80) % 4
+    )
+    shuffled = pd.DataFrame(values).sample(frac=1).sample(frac=1, axis=1)
+    return gw.subtypes(shuffled).to_frame().sort_values("id", ignore_index=True)
+
+
 JOBS = {
     "a cohort's modules": lambda data: gw.gene_modules(cohort(data)).to_frame(),
     "a series' modules": lambda data: gw.gene_modules(data, n_draws=4).table,
     "preservation": preservation,
+    "subtypes": nested_subtypes,
     "bootstrap": lambda data: gw.stability(data, gw.kmeans, n_clusters=6, n_draws=6).partition.to_frame(),
     "own method": own_method,
     "consensus": lambda data: gw.consensus(data[:60], gw.hierarchical, n_draws=32).matrix(4),

@@ -64,13 +64,19 @@ class AssignedSubtypes(Partition):
                 return (f"{self.ids[0]} is of none of the subtypes: it {row['reason']}.", *self.notes)
             sure = f"confidence {row['confidence']:.2f}"
             return (f"{self.ids[0]} is of subtype {number} ({self.names[number]}; {sure}).", *self.notes)
-        by_verdict = self.presence.groupby("verdict")["cluster"].agg(lambda numbers: some_of(numbers, 8))
         n_placed, n_subtypes = (self.labels > 0).sum(), len(self.presence)
-        placed = f"{n_placed:,} of the {len(self.ids):,} new samples fit one of the {n_subtypes} subtypes."
+        how_many = "All" if n_placed == len(self.ids) else f"{n_placed:,} of the"
+        placed = f"{how_many} {len(self.ids):,} new samples fit one of the {n_subtypes} subtypes"
+        if (self.presence["verdict"] == "present").all():
+            return (f"{placed}, and each subtype is present among them.", *self.notes)
         verdicts = [
-            f"{word}: {by_verdict[word]}" for word in ("present", "weak", "not found") if word in by_verdict
+            f" {'Subtype {} is' if len(numbers) == 1 else 'Subtypes {} are'} {word}.".format(
+                some_of(numbers, 8)
+            )
+            for word in ("present", "weak", "not found")
+            if len(numbers := self.presence.loc[self.presence["verdict"] == word, "cluster"])
         ]
-        return (f"{placed} {'; '.join(verdicts).capitalize()}." if verdicts else placed, *self.notes)
+        return (f"{placed}.{''.join(verdicts)}", *self.notes)
 
     def highlights(self) -> Mapping[int, str]:
         present = self.presence[self.presence["verdict"] == "present"]

@@ -20,7 +20,9 @@ class Signature(NamedTuple):
 
     def scaled(self, profiles: np.ndarray) -> np.ndarray:
         """Samples x its genes, of length 1. A missing value says nothing."""
-        return unit(np.nan_to_num((profiles[:, self.genes] - self.centre) / self.spreads))
+        points = (profiles.take(self.genes, axis=1) - self.centre) / self.spreads
+        points[np.isnan(points)] = 0
+        return unit(points)
 
     def correlations(self, profiles: np.ndarray) -> np.ndarray:
         return self.scaled(profiles) @ self.patterns.T

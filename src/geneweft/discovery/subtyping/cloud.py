@@ -6,7 +6,7 @@ import numpy as np
 
 from ...runtime.seeds import random_stream
 from .centroids import Centroids
-from .one_group import FEWEST_SAMPLES, Verdict, judge_one_group
+from .one_group import FEWEST_SAMPLES, LEVEL, Verdict, judge_one_group
 from .profiles import standardised
 from .shared_axes import SharedAxes, shared_axes
 
@@ -33,14 +33,14 @@ class Cloud:
         Two tries double the p-value. The second is spared where the first is enough.
         """
         if len(self.profiles) < FEWEST_SAMPLES:
-            return Verdict(False, 1.0, 0.0)
+            return Verdict(False, 1.0)
         if len(self.profiles) > MOST_TESTED:
             return Cloud(self.profiles[drawn_evenly(len(self.profiles), self.seed)], self.seed).verdict()
         variable = np.argsort(-self.points.var(axis=0), kind="stable")[:_TELLING_GENES]
         first = judge_one_group(shared_axes(standardised(self.points[:, variable], 0.5)).scores, self.seed)
-        second = first if 2 * first.p <= first.level else judge_one_group(self.axes.scores, self.seed)
+        second = first if 2 * first.p <= LEVEL else judge_one_group(self.axes.scores, self.seed)
         p = min(2 * first.p, 2 * second.p, 1.0)
-        return Verdict(first.genes_correlate or second.genes_correlate, p, first.level)
+        return Verdict(first.genes_correlate or second.genes_correlate, p)
 
     def is_explained_by(self, labels: np.ndarray) -> bool:
         """Whether the samples pass for one group, once each is taken from the mean of its own."""

@@ -70,15 +70,14 @@ def _divide(cloud: Cloud, n_draws: int, n_clusters: int | None, lumpy: bool) -> 
 
 
 def _best_cut(cloud: Cloud, draws: Draws) -> Division:
-    """Mixture and graph have an equal say, unless the mixture's own choice leaves nothing to explain."""
+    """Mixture and graph have an equal say."""
     cuts = draws.cuts(most_groups(len(cloud.profiles)))
     merits = draws.merits(cuts)
-    likeliest = int(merits["likelihood"].argmax())
     best = 1 + int((merits["likelihood"] + merits["modularity"])[1:].argmax())
-    if 0 < likeliest < best and cloud.is_explained_by(cuts[likeliest]):
-        best = likeliest
-    # The coarser level has a third as many groups, but two at least.
-    coarser = cuts[max(best // 3, 1) if best > 1 else 0][np.unique(cuts[best], return_index=True)[1]]
+    # The coarser level is the cut that gains most likelihood for each doubling of the groups.
+    gains = (merits["likelihood"] - merits["likelihood"][0])[1:best] / np.log2(merits["n_clusters"][1:best])
+    higher = int(gains.idxmax()) if len(gains) else 0
+    coarser = cuts[higher][np.unique(cuts[best], return_index=True)[1]]
     return Division(cuts[best], draws.confidence(cuts[best]), merits, coarser)
 
 

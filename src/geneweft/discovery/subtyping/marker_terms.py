@@ -6,7 +6,7 @@ import numpy as np
 
 from ...enrichment.overrepresentation import enrich
 from ...model.expression import Expression
-from ...model.gene_sets import GeneSets
+from ...model.gene_sets import GeneSets, readable_name
 from ...model.partition import Partition
 from ...runtime.messages import muted
 from .markers import marker_genes
@@ -30,7 +30,7 @@ def with_marker_terms(groups: Subtypes, logs: Expression, sets: GeneSets, seed: 
     with muted():
         found = enrich(Partition(marked), sets, background=logs, seed=seed)
     terms = found.telling.groupby("cluster").head(_N_TERMS)[_COLUMNS].reset_index(drop=True)
-    first = terms.drop_duplicates("cluster").set_index("cluster")["name"]
+    first = terms.drop_duplicates("cluster").set_index("cluster")["name"].map(readable_name)
     names = {
         number: f"{name}; {first[number]}" if number in first.index and name.endswith(" high") else name
         for number, name in groups.names.items()

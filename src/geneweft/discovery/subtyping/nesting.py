@@ -11,11 +11,10 @@ from .centroids import Centroids
 from .cloud import Cloud, drawn_evenly
 from .division import Division, divide
 from .groupings import indicators, renumbered, silhouette, tree_cuts, unit
-from .one_group import FEWEST_SAMPLES, Verdict
+from .one_group import FEWEST_SAMPLES, LEVEL, Verdict
 
 MOST_LEVELS = 3
 _MOST_CELLS = 10_000_000
-_FDR = 0.05
 _TESTED_PER_LEVEL, _FEWEST_TESTED = 3000, 100  # samples: in all groups together, and in each
 
 
@@ -32,17 +31,17 @@ class Nesting(NamedTuple):
 
 
 def nest(
-    profiles: np.ndarray, unusual: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: int, seed: int
+    profiles: np.ndarray, late: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: int, seed: int
 ) -> Nesting:
-    """One odd sample can outweigh the groups among all others, so those join their nearest group last."""
-    if not unusual.any() or (~unusual).sum() < max(FEWEST_SAMPLES, n_clusters or 0):
+    """One odd sample can outweigh the groups among all others, so `late` ones only join the nearest."""
+    if not late.any() or (~late).sum() < max(FEWEST_SAMPLES, n_clusters or 0):
         return _nest(profiles, n_clusters, n_levels, n_draws, seed)
-    found = _nest(usual := profiles[~unusual], n_clusters, n_levels, n_draws, seed)
+    found = _nest(early := profiles[~late], n_clusters, n_levels, n_draws, seed)
     first = np.unique(found.levels[-1], return_index=True)[1]
-    lineage, top = np.pad(found.levels[:, first], [(1, 0), (0, 0)]), np.zeros(unusual.sum(), dtype=np.int64)
-    like = (~unusual).cumsum() - 1
-    like[unusual] = first[Centroids.of(usual, found.levels[-1]).descend(lineage, top, profiles[unusual])[-1]]
-    confidence = np.where(unusual, np.nan, found.confidence[like])
+    lineage, top = np.pad(found.levels[:, first], [(1, 0), (0, 0)]), np.zeros(late.sum(), dtype=np.int64)
+    like = (~late).cumsum() - 1
+    like[late] = first[Centroids.of(early, found.levels[-1]).descend(lineage, top, profiles[late])[-1]]
+    confidence = np.where(late, np.nan, found.confidence[like])
     return found._replace(levels=found.levels[:, like], tests=found.tests[:, like], confidence=confidence)
 
 
@@ -67,7 +66,7 @@ def _nest(profiles: np.ndarray, n_clusters: int | None, n_levels: int, n_draws: 
         while len(levels) < n_levels:
             p = _tested(profiles, levels[-1], fresh, seed)
             # Within a group, fewer draws do.
-            finer = _finer(profiles, levels[-1], benjamini_hochberg(p) <= _FDR, (n_draws + 1) // 2, seed)
+            finer = _finer(profiles, levels[-1], benjamini_hochberg(p) <= LEVEL, (n_draws + 1) // 2, seed)
             if not (split := _is_split(levels[-1], finer)).any():
                 break
             tests.append(p[levels[-1]])
@@ -101,7 +100,8 @@ def _finer(
     groups, parts = np.flatnonzero(lumpy), np.zeros(len(labels), dtype=np.int64)
     divisions = on_threads(lambda group: divide(Cloud(profiles[labels == group], seed), n_draws), groups)
     for group, division in zip(groups, divisions, strict=True):
-        if np.bincount(division.labels).min() > 1:  # one sample is no subtype
+        sizes = np.bincount(division.labels)
+        if sizes.min() > 1 and sizes.max() > 2:  # one sample is no subtype, nor are mere pairs
             parts[labels == group] = division.labels
     return renumbered(labels * len(labels) + parts)
 

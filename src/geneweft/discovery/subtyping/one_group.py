@@ -5,39 +5,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.parallel import run_tasks
+from ...runtime.parallel import run_tasks, spans
 from ...runtime.seeds import random_stream
-from .groupings import directions, spherical_k_means
+from .groupings import directions
 
 FEWEST_SAMPLES = 4
+LEVEL = 0.04  # so that one group stays one 95 times in 100, with room to spare
 _COUNTS = np.array([2, 3, 4, 6, 10, 17, 29, 50])
-_N_BATCHES, _ROTATIONS_PER_BATCH = 4, 50
-_CLOSE_CASES = (1e-4, 0.1)
-# So few samples can hardly reach the stricter level, however clear their groups.
-_FEW_SAMPLES, _LENIENT_LEVEL, _LEVEL = 12, 0.05, 0.03
+_N_BATCHES, _ROTATIONS_PER_BATCH = 10, 50
+_CLOSE_CASES = (1e-3, 0.1)
+_CELLS_PER_TILE = 100_000
 
 
 class Verdict(NamedTuple):
     genes_correlate: bool
     p: float
-    level: float
 
     @property
     def has_groups(self) -> bool:
-        return self.p <= self.level
+        return self.p <= LEVEL
 
 
 def judge_one_group(scores: np.ndarray, seed: int) -> Verdict:
     """`scores` are the samples' places on their shared axes, each of variance 1.
 
     Rotating the samples at random keeps the covariance of the genes exactly. It leaves one Gaussian cloud as
-    likely as it was, but smears out groups. So k-means must fit the samples better than their rotations, for
-    several k, each on the first k - 1 axes. The first batch of rotations settles all but close cases.
+    likely as it was, but smears out groups. So the samples must lie nearer to their neighbours than their
+    rotations do, at the scale of k groups and on the first k - 1 axes, for several k. The first batch of
+    rotations settles all but close cases.
     """
     n_samples, n_axes = scores.shape
-    level = _LENIENT_LEVEL if n_samples < _FEW_SAMPLES else _LEVEL
     if not n_axes:
-        return Verdict(False, 1.0, level)
+        return Verdict(False, 1.0)
     counts = _COUNTS[min(max(n_axes + 1, _COUNTS[3]), n_samples // 2) >= _COUNTS]
     scores = scores[:, : counts[-1] - 1]
     job = (scores.shape, tuple(counts.tolist()), seed)
@@ -45,7 +44,7 @@ def judge_one_group(scores: np.ndarray, seed: int) -> Verdict:
     if _CLOSE_CASES[0] < (p := _significance(misfits)) < _CLOSE_CASES[1]:
         more = run_tasks(_rotated_misfits, job, range(1, _N_BATCHES), "Testing")
         p = _significance(np.vstack([misfits, *more]))
-    return Verdict(True, p, level)
+    return Verdict(True, p)
 
 
 def _significance(misfits: np.ndarray) -> float:
@@ -60,7 +59,7 @@ def _significance(misfits: np.ndarray) -> float:
     return float(np.exp((rotated[-1] - observed) / (tail.mean() - tail[0] + 1e-9)) / len(lumpiness))
 
 
-@lru_cache(maxsize=64)  # groups of one size share their rotations
+@lru_cache(maxsize=256)  # groups of one size share their rotations
 def _rotated_misfits(job: tuple[tuple[int, ...], tuple[int, ...], int], batch: int) -> np.ndarray:
     shape, counts, seed = job
     clouds = random_stream(seed, 1, batch).standard_normal((_ROTATIONS_PER_BATCH, *shape))
@@ -69,7 +68,18 @@ def _rotated_misfits(job: tuple[tuple[int, ...], tuple[int, ...], int], batch: i
 
 
 def _misfits(clouds: np.ndarray, counts: tuple[int, ...]) -> np.ndarray:
-    """The log distance that k-means leaves, in each cloud and for each k."""
-    clouds = clouds.astype(np.float32)
-    misfits = [spherical_k_means(directions(clouds[..., : count - 1]), count)[1] for count in counts]
-    return np.log(np.maximum(misfits, 1e-6)).T
+    """In each cloud and for each k, the log distance from a sample to the nearer half of a kth of all.
+
+    Its arithmetic mean over samples is the keener for large groups; the geometric one forgives a rare group
+    its distant neighbours.
+    """
+    n_clouds, n_samples, _ = clouds.shape
+    distances = np.empty((n_clouds, len(counts), n_samples))
+    for place, count in enumerate(counts):
+        n_near = max(n_samples // (2 * count), 1)
+        points = directions(clouds[..., : count - 1].astype(np.float32))
+        for tile in spans(n_clouds, 1 + _CELLS_PER_TILE // n_samples**2):
+            cosines = points[tile] @ np.ascontiguousarray(points[tile].mT)
+            cosines.sort()
+            distances[tile, place] = np.maximum(1 - cosines[..., -n_near - 1 : -1].mean(axis=2), 1e-6)
+    return np.hstack([np.log(distances.mean(axis=2)), np.log(distances).mean(axis=2)])

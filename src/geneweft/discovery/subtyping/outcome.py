@@ -19,6 +19,7 @@ from .survival_charts import curve_chart, hazard_chart
 _FEWEST_EVENTS = 10
 _FEWEST_PATIENTS = 3  # the log-rank test makes too much of one or two early deaths
 _FDR = 0.05
+_MOST_MEDIANS = 8
 _Z = 1.959964
 _COLUMNS = ["subject", "p", "fdr", "hazard_ratio", "low", "high", "patients", "events"]
 
@@ -71,28 +72,30 @@ class Survival(Section):
             return (f"{subject} was not tested: it takes {_FEWEST_EVENTS} events, and has {among}.",)
         clauses, details = [], [f"There are {among}."]
         if not np.isnan(p := self.p_subtypes):
-            ratios = (self.subtypes["events"] / self.subtypes["expected"]).set_axis(self.subtypes["cluster"])
-            how, best = (
-                ("differs", f"; subtype {ratios.idxmin()} does best")
-                if p <= _FDR
-                else ("shows no clear difference", "")
-            )
-            clauses.append(f"{how} between the subtypes (log-rank p = {p:.2g}{best})")
-            medians = self.subtypes.dropna(subset="median").sort_values("median")
-            if p <= _FDR and len(medians):
-                each = [
-                    f"{time:,.4g} in subtype {number}"
-                    for number, time in zip(medians["cluster"], medians["median"], strict=True)
-                ]
-                details.append(
-                    f"Median survival{f', in {self.unit},' * bool(self.unit)} is {', '.join(each[:8])}."
-                )
+            if p <= _FDR:
+                best = self.subtypes.loc[(self.subtypes["events"] / self.subtypes["expected"]).idxmin()]
+                name = best["name"].partition("; ")[0]
+                who = f"subtype {best['cluster']} does best{f': {name}' * bool(name)}"
+                clauses.append(f"differs between the subtypes (log-rank p = {p:.2g}; {who})")
+                details += self._medians()
+            else:
+                clauses.append(f"shows no clear difference between the subtypes (log-rank p = {p:.2g})")
         if len(modules := self.modules):
             n_found = int((modules["fdr"] <= _FDR).sum())
             clauses.append(f"goes with {n_found or 'none'} of {counted(len(modules), 'module')} (FDR {_FDR})")
         if not clauses:
             return (f"{subject} was not tested, as there are no subtypes or modules to compare.",)
         return (f"{subject} {', and '.join(clauses)}.", *details)
+
+    def _medians(self) -> list[str]:
+        medians = self.subtypes.set_index("cluster")["median"].sort_values()
+        unit = {"d": "days", "h": "hours"}.get(self.unit, self.unit)
+        each = [
+            f"{'not reached' if np.isnan(time) else f'{time:,.{1 if time < 100 else 0}f} {unit}'.strip()} "
+            f"in subtype {number}"
+            for number, time in medians[:_MOST_MEDIANS].items()
+        ]
+        return [f"Median survival is {', '.join(each)}."] if medians.notna().any() else []
 
     def highlights(self) -> Mapping[int, str]:
         """The subtypes whose events lie more than two standard deviations from those expected."""

@@ -11,6 +11,8 @@ from . import wording
 from .level_chart import level_chart
 from .model import SubtypeModel
 
+_MOST_SHOWN = 12
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Subtypes(Partition):
@@ -86,4 +88,5 @@ class Subtypes(Partition):
         return [level_chart(self.levels)] if len(self.levels) and self.levels["level"].max() > 1 else []
 
     def __repr__(self) -> str:
-        return "\n  ".join([super().__repr__(), *self.notes])
+        names = [f"{number}: {name}" for number, name in self.names.items()]
+        return "\n  ".join([super().__repr__(), *self.notes, *names[:_MOST_SHOWN]])

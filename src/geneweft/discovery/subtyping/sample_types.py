@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ...model.design import Column
+from ...model.design import Column, Design
 from ...model.expression import Data
 from ...model.identifiers import id_order
 from ...model.partition import numbered_by_size
@@ -13,17 +13,21 @@ from ...model.study import Placement, Study
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count
 from ...runtime.messages import note
+from ...runtime.seeds import random_stream
 from ..samples.intake import study_of
 from . import wording
 from .associations import associate, related_columns
+from .consensus import FEW_SAMPLES
 from .markers import leading_genes, marker_genes
 from .model import fit_model
 from .naming import group_names, matched_levels
 from .nesting import MOST_LEVELS, Nesting, nest
+from .one_group import LEVEL
 from .profiles import sample_profiles, working_genes
 from .result import Subtypes
 
 _MARKERS_FOR_NAMES = 5
+_MOST_REPEATS = 4  # with more samples on average, as of single cells, they are not a patient's visits
 
 
 @serial_blas()
@@ -60,8 +64,9 @@ def subtypes(
     Notes
     -----
     A missing value counts as the gene's mean, and samples that failed get the label 0. It takes four samples
-    to find groups. Unusual samples join the nearest group afterwards, without a confidence. So do all but 450
-    or fewer in a large cohort, so that time and memory are linear in the size of the matrix.
+    to find groups. Unusual samples, and all but one of a patient's, join the nearest group afterwards,
+    without a confidence. So do all but 450 or fewer in a large cohort, so that time and memory are linear in
+    the size of the matrix.
 
     Examples
     --------
@@ -84,13 +89,14 @@ def subtypes(
         raise GeneweftError("No gene is left to group the samples by: all are flat, or have a weight of 0.")
     order = id_order(logs.samples, logs.values.T)
     profiles, back = sample_profiles(logs, genes, order), np.argsort(order)
-    nesting = nest(profiles, np.isin(order, study.unusual), n_clusters, n_levels, n_draws, seed)
+    repeats = _repeats(design, order, seed)
+    nesting = nest(profiles, np.isin(order, study.unusual) | repeats, n_clusters, n_levels, n_draws, seed)
     numbered = np.array([numbered_by_size(level) for level in nesting.levels])
     labels, has_groups = numbered[nesting.default, back], bool(nesting.levels[0].any())
 
     markers = marker_genes(logs, labels, max(n_markers, _MARKERS_FOR_NAMES))
     columns = [column.take(order) for column in design.columns if has_groups]
-    associations = associate(labels[order], columns, seed)
+    associations = associate(np.where(repeats, 0, labels[order]), columns, seed)
     related = related_columns(associations)
     telling = [column for column in design.columns if column.name in related and not column.technical]
     model = fit_model(logs, genes, profiles, numbered, nesting.default) if has_groups else None
@@ -129,12 +135,23 @@ def subtypes(
     )
 
 
+def _repeats(design: Design, order: np.ndarray, seed: int) -> np.ndarray:
+    """All samples of each patient but one, lest patients pass for subtypes.
+
+    That one is drawn at random, as the first by name might be the normal tissue of every patient.
+    """
+    shuffled, repeats = random_stream(seed, 7).permutation(len(order)), np.ones(len(order), dtype=bool)
+    repeats[shuffled[np.unique(design.subjects[order[shuffled]], return_index=True)[1]]] = False
+    n_patients = len(order) - repeats.sum()
+    return repeats & (design.kind == "cohort" and n_patients >= max(len(order) / _MOST_REPEATS, FEW_SAMPLES))
+
+
 def _evidence(nesting: Nesting) -> dict[str, object]:
     return {
         "default_level": nesting.default + 1,
         "genes_correlate": nesting.verdict.genes_correlate,
         "p_one_group": nesting.verdict.p,
-        "level": nesting.verdict.level,
+        "level": LEVEL,
         "by_count": nesting.by_count.to_dict("records"),
     }
 

@@ -17,7 +17,7 @@ def curve_chart(patients: pd.DataFrame, subtypes: pd.DataFrame, axis: str, p: fl
     for number, name in zip(shown["cluster"].tolist(), shown["name"], strict=True):
         own = patients[patients["cluster"] == number]
         curve = kaplan_meier(own["time"].to_numpy(), own["event"].to_numpy())
-        keys[key := f"{number}: {name.partition(';')[0]}" if name else str(number)] = number
+        keys[key := f"{number}: {name.partition('; ')[0]}" if name else str(number)] = number
         line = pd.DataFrame({"x": np.r_[0, curve.times], "y": np.r_[1, curve.survival], "group": key})
         steps.append(line.assign(sample_cluster=number))
         left = line[1:][curve.censored > 0]

@@ -9,7 +9,7 @@ import pandas as pd
 from ...model.design import Design
 from ...runtime.errors import counted
 from .associations import followed_columns, related_columns
-from .one_group import FEWEST_SAMPLES, Verdict
+from .one_group import FEWEST_SAMPLES, LEVEL, Verdict
 
 REFERENCES = (
     "Ng, Jordan and Weiss 2001, Adv Neural Inf Process Syst 14:849",
@@ -39,37 +39,54 @@ def findings(
     sizes, followed, related = np.bincount(labels)[1:], followed_columns(ties), related_columns(ties)
     groups = f"{count} {'subtypes' if design.kind == 'cohort' else 'groups'}"
     verbs = {"follow": followed[:3], "go with": [name for name in related[:3] if name not in followed]}
-    follow = ", and ".join(f"{verb} {_listed(names)}" for verb, names in verbs.items() if names)
+    follow = ", and ".join(f"{verb} {_columns(names)}" for verb, names in verbs.items() if names)
     follow = follow and f", which {follow}"
     if asked:
         return f"As asked, the samples were cut into {groups}{follow}.", f"That number is untested ({test})."
-    if not verdict.has_groups:
-        test = "far apart, though the test for one group missed them"
-    sentences, names = [f"The samples form {groups} ({test}){follow}."], [column.name for column in planned]
+    test = p_text(verdict.p) if verdict.has_groups else "far apart, though the test for one group missed them"
+    sentences = [f"The samples form {groups} ({_sizes(sizes)}; {test}){follow}."]
+    names = [column.name for column in planned]
     if met := [column.name for column in planned if column.name in followed and len(column.levels) == count]:
-        sentences = [f"The samples group by {_listed(met)}."]
+        sentences = [f"The samples group by {_listed(_worded(met))}."]
+    elif design.kind != "experiment" and 2 * sum(len(run.times) for run in design.courses) > len(labels):
+        sentences = [
+            f"The samples fall into {groups}, which may be stages of a time course rather than types."
+        ]
     elif planned and not set(names) & set(related):
         how = f"group by {_listed(followed[:3])} rather than" if followed else f"form {groups}, but not"
-        sentences = [f"The samples {how} by {' or '.join(names)}."]
-    elif not planned:
-        span = _listed(sizes.tolist()) if count <= 6 else f"{sizes.min():,} to {sizes.max():,}"
-        sentences.append(f"They hold {span} samples.")
+        sentences = [f"The samples {how} by {' or '.join(_worded(names))}."]
     if len(counts := levels.groupby("level").size()) > 1:
         default = levels.loc[levels["default"], "level"].iloc[0]
         sentences.append(
             f"The nested levels have {_listed(counts.tolist())} groups; level {default} is the default."
         )
-        doubtful = levels[levels["default"] & (levels["p"] > 0.05) & (levels["level"] > 1)]
+        doubtful = levels[levels["default"] & (levels["p"] > LEVEL) & (levels["level"] > 1)]
         for _, parts in doubtful.groupby("parent"):
             numbers, p = _listed(parts["group"].tolist()), p_text(parts["p"].iloc[0])
             sentences.append(f"Groups {numbers} would pass for one ({p}), so their borders are tentative.")
-    if design.kind != "experiment" and 2 * sum(len(course.times) for course in design.courses) > len(labels):
-        sentences.append("The samples form time courses, so their groups may be stages rather than types.")
     return tuple(sentences)
 
 
 def _listed(items: Sequence[object]) -> str:
     return " and ".join(filter(None, [", ".join(map(str, items[:-1])), str(items[-1])]))
+
+
+def _sizes(sizes: np.ndarray) -> str:
+    least, most = sizes.min(), sizes.max()
+    if least == most:
+        return f"{least:,} in each"
+    return f"sizes {_listed(sizes.tolist())}" if len(sizes) <= 4 else f"sizes {least:,} to {most:,}"
+
+
+def _columns(names: Sequence[str]) -> str:
+    """Said to be the sheet's, as one of them may well be called "subtype"."""
+    return (
+        f"the sheet's {_listed(names)}" if any("type" in name.lower() for name in names) else _listed(names)
+    )
+
+
+def _worded(names: Sequence[str]) -> list[str]:
+    return ["condition" if name == "group" else name for name in names]
 
 
 def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) -> str:
@@ -79,7 +96,7 @@ def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) 
     if asked:
         return f"The samples were left in one group, as asked ({test})."
     if verdict.genes_correlate:
-        test += f", and it takes {verdict.level}" * (verdict.p <= 0.1)
+        test += f", and it takes {LEVEL}" * (verdict.p <= 0.1)
     if is_planned:
         return "Over all genes, the samples form no clear groups. Single genes can still respond."
     if not verdict.genes_correlate:
@@ -89,8 +106,8 @@ def _no_groups(n_samples: int, verdict: Verdict, asked: bool, is_planned: bool) 
 
 def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool, has_finer_levels: bool) -> str:
     text = (
-        "Whether the samples form groups was tested by the fit of k-means on their principal axes, against "
-        "random rotations that keep the correlation between genes."
+        "Whether the samples form groups was tested by the distances between neighbours on their principal "
+        "axes, against random rotations that keep the correlation between genes."
     )
     if n_clusters < 2:
         return text
@@ -104,5 +121,7 @@ def methods(n_clusters: int, parameters: Mapping[str, Any], asked: bool, has_fin
     else:
         text += f" The {n_clusters} groups stand far apart under a Gaussian mixture with a shared covariance."
     if has_finer_levels:
-        text += " Groups in which the same test found groups (FDR 0.05) were divided again, for finer levels."
+        text += (
+            f" Groups in which the same test found groups (FDR {LEVEL}) were divided again, for finer levels."
+        )
     return text + " Markers were ranked by a moderated t statistic (Smyth 2004)."
