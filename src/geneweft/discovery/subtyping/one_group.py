@@ -10,7 +10,7 @@ from ...runtime.seeds import random_stream
 from .groupings import directions
 
 FEWEST_SAMPLES = 4
-LEVEL = 0.04  # so that one group stays one 95 times in 100, with room to spare
+LEVEL = 0.03  # so that one group stays one 95 times in 100, with room to spare
 _COUNTS = np.array([2, 3, 4, 6, 10, 17, 29, 50])
 _N_BATCHES, _ROTATIONS_PER_BATCH = 10, 50
 _CLOSE_CASES = (1e-3, 0.1)
