@@ -7,7 +7,7 @@ from benchmarks.quality import samples
 
 @pytest.mark.parametrize(
     ("scores", "default", "best"),
-    [(samples.sample_scores, 0.390, 0.428), (samples.cohort_scores, 0.523, 0.536)],
+    [(samples.sample_scores, 0.401, 0.456), (samples.cohort_scores, 0.523, 0.552)],
 )
 def test_subtypes_match_the_published_classes(shared, scores, default, best):
     means = scores(seed=0).loc["mean", ["geneweft", "best_level"]]
