@@ -32,6 +32,7 @@ def in_units(counts, seed=0):
     # Reads that overlap a gene in part add less than their length.
     coverage = np.rint(126 * counts - np.minimum(counts, 1) * random.uniform(0, 110, counts.shape))
     prior = 2 * counts.sum(axis=0) / counts.sum(axis=0).mean()
+    spread = 0.03 * cpm * counts.sum(axis=0).mean() / 1e6  # the dispersion times the normalised count
     return {
         "estimated counts": estimated.round(3),
         "fractional counts": (counts + shared / 2).round(3),
@@ -47,6 +48,10 @@ def in_units(counts, seed=0):
         "log2(count + 8)": np.log2(counts + 8).round(4),
         "ln(count + 0.5)": np.log(counts + 0.5),
         "log10(count + 1)": np.log10(counts + 1).round(4),
+        "log10(count + 10)": np.log10(counts + 10).round(5),
+        "log2(count + 100)": np.log2(counts + 100).round(5),
+        "log3(count + 1)": (np.log1p(counts) / np.log(3)).round(4),
+        "DESeq2's vst": np.log2((1 + 2 * spread + 2 * np.sqrt(spread * (1 + spread))) / (4 * 0.03)),
         "log2(estimated + 1)": np.log2(estimated + 1).round(4),
         "log2(coverage + 1)": np.log2(coverage + 1).round(4),
         "log2(CPM + 1)": np.log2(cpm + 1).round(3),

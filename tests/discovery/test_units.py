@@ -112,6 +112,12 @@ def test_whether_logs_are_levels_or_ratios_is_recorded(shared, airway):
     assert gw.centre(gw.prepare(airway[0])).level == "relative"
 
 
+@pytest.mark.parametrize("floor", [10, 20, 100])
+def test_logs_of_whole_intensities_on_a_floor_are_not_taken_for_reads(shared, floor):
+    logs = np.log2(gw.read(shared / "data/golub1999/all_aml_train.gct").values.clip(floor))
+    assert gw.study_of(logs).depths is None
+
+
 def test_log_cpm_with_many_faint_genes_is_no_log_ratio(shared):
     for name in ("melanoma_riaz", "pickrell_lcl"):
         assert gw.prepare(gw.read(shared / f"quality/modules/{name}.tsv.gz")).level == "absolute"

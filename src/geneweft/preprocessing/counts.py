@@ -137,6 +137,8 @@ class _Libraries:
                 f"There are no reads in {some_of(samples[empty])}, among the genes that have a count "
                 "in every sample. Remove such samples, or write 0 for the missing counts."
             )
+        # The last digits depend on the order of the rows, and would decide between tied genes in TMM.
+        self.totals = np.array([float(f"{total:.11g}") for total in self.totals])
 
     def depths(self, method: Depth) -> np.ndarray:
         if method == "median_of_ratios":

@@ -41,7 +41,8 @@ def base_of(logs: np.ndarray, floors: np.ndarray) -> float:
     """The base under which reads are whole, or else the samples have one total, such as a million."""
     logs = logs[:, (shown := evenly(np.arange(len(floors)), 8))]
     floors, evidence = floors[shown], []
-    for base in BASES:
+    bases = [*BASES, _base_of_steps(logs[:, 0] - floors[0])]
+    for base in bases:
         linear = undone(logs, base, base**floors)
         totals = np.nansum(linear, axis=0)
         on_grid = grid_share(linear)
@@ -55,4 +56,15 @@ def base_of(logs: np.ndarray, floors: np.ndarray) -> float:
                 base == (10 if np.nanmax(logs - floors) < 7 else 2),
             )
         )
-    return list(BASES)[evidence.index(max(evidence))]
+    # A base that was fitted must beat the usual ones by the reads alone.
+    if evidence[-1][2] <= max(0.8, *(own[2] for own in evidence[:-1])):
+        evidence.pop()
+    return bases[evidence.index(max(evidence))]
+
+
+def _base_of_steps(rises: np.ndarray) -> float:
+    """The base under which the 30th value above the floor is 30 times the first, as whole reads would be."""
+    if len(steps := np.unique(rises[rises > 0])) < 30:
+        return 2.0
+    rates = np.geomspace(0.05, 5, 2000)
+    return float(np.exp(np.interp(30, np.expm1(rates * steps[29]) / np.expm1(rates * steps[0]), rates)))

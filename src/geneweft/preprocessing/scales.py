@@ -144,9 +144,9 @@ def _are_sparse_counts(values: np.ndarray) -> bool:
 
 
 def _are_ratios(matrix: np.ndarray, values: np.ndarray) -> bool:
-    """Ratios scatter around 1, and keep clear of 0. Small logs lack their link of spread to level."""
+    """Ratios scatter around 1, clear of 0 and any floor. Small logs lack their link of spread to level."""
     near_zero, lower, upper = np.quantile(values, [0.02, 0.25, 0.75])
-    if not (near_zero > 0.02 and 0.25 < lower < 1.25 and 0.8 < upper < 4):
+    if not (near_zero > max(0.02, values[0]) and 0.25 < lower < 1.25 and 0.8 < upper < 4):
         return False
     return bool(values[-1] > LARGEST_LOG or _growth_of_spread(matrix, share=1) > 0.5)
 

@@ -50,15 +50,17 @@ class Unit(NamedTuple):
         reads = undone(values, self.base, self.offsets) / self.read_sizes
         if self.gene_sizes is not None:
             reads /= self.gene_sizes[rows, None]
-        # Whole reads come back whole, so that they tie and pass limits as the counts do.
-        return np.where(np.abs(reads - (whole := np.rint(reads))) < 1e-6, whole, reads)
+        # Whole reads come back whole despite rounding, so that they tie and pass limits as the counts do.
+        return np.where(np.abs(reads - (whole := np.rint(reads))) < 0.02, whole, reads)
 
     def __str__(self) -> str:
         size, offset = float(np.median(self.read_sizes)), float(np.median(self.offsets))
         unit = "read counts" if size == 1 else f"sequencing data in which one read is about {size:.3g}"
         if self.gene_sizes is not None:
             unit = "reads per length of gene, such as TPM"
-        return unit if self.base is None else f"{BASES[self.base]} of {unit}, with {offset:.2g} added"
+        if self.base is None:
+            return unit
+        return f"{BASES.get(self.base, f'logs to base {self.base:.3g}')} of {unit}, with {offset:.3g} added"
 
 
 def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Literal["gaps"] | None:
@@ -69,10 +71,7 @@ def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Litera
     linear = undone(probe, unit.base, unit.offsets[draft.probed_columns()])
     if not is_log and mostly_single_reads(linear) and smallest(linear).min() == 1:
         return None
-    # Arrays have floors too, but high ones, and single steps above them are not the commonest.
-    if unit.offsets.max() > 2 and not (
-        unit.offsets.max() < 9 and mostly_single_reads(linear / smallest(linear))
-    ):
+    if unit.offsets.max() > 2 and not _rises_by_reads(linear, unit.offsets.max()):
         return None
     if len(faint := faint_genes(linear)) < FEWEST_FAINT:
         return _without_floor(unit, draft, probe, linear)
@@ -91,6 +90,14 @@ def find_unit(draft: Draft, probe: np.ndarray, *, is_log: bool) -> Unit | Litera
         return None if _is_ready(unit, probe, linear, within=1.1) else unit
     unit = unit._replace(read_sizes=min(size, least_noise(linear)))
     return None if _is_ready(unit, probe, linear, within=2) else _off_grid(unit, draft, probe, linear, faint)
+
+
+def _rises_by_reads(linear: np.ndarray, offset: float) -> bool:
+    """Arrays have floors too, from 10 up. Values pile on them, and one step is hardly commoner than two."""
+    if offset < 9:
+        return mostly_single_reads(linear / smallest(linear))
+    n_zeros, n_ones, n_twos = (np.count_nonzero(np.rint(linear) == count) for count in range(3))
+    return mostly_single_reads(linear) and bool(n_zeros < 3 * n_ones or n_ones > 1.25 * n_twos)
 
 
 def _logarithm(draft: Draft, logs: np.ndarray) -> Unit | None:
@@ -116,7 +123,7 @@ def _without_floor(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarr
     totals = np.nansum(linear, axis=0)
     if len(linear) < MANY_GENES or not 0.8e6 < totals.min() <= totals.max() < 1.001e6:
         return None
-    if whole_share(linear) > 0.25 or (unit.base is not None and np.ptp(sample_levels(probe)) < 0.05):
+    if whole_share(linear) > 0.25 or (unit.base == 2 and np.ptp(sample_levels(probe)) < 0.05):
         return None
     # The faintest genes passed a filter, and so have some twenty reads.
     means = row_means(linear)
@@ -137,11 +144,18 @@ def _off_grid(unit: Unit, draft: Draft, probe: np.ndarray, linear: np.ndarray, f
     if unit.base is not None:
         errors *= np.log(unit.base) * np.nan_to_num(linear[:, shown] + unit.offsets[columns[shown]])
     steps = read_steps(np.nan_to_num(linear[:, shown]), errors) if size < SHORTEST_READ else None
-    if steps is None or np.isfinite(steps[faint]).sum() < FEWEST_FAINT:
+    if steps is None or not _differ_like_lengths(steps[faint]):
         return _with_sizes(unit, draft, linear, size, filtered=False)
     gene_sizes = np.nan_to_num(steps, nan=min(np.nanmedian(steps), 1.5 * size))
     singles = undone(draft.block(faint), unit.base, unit.offsets) / steps[faint, None]
     return unit._replace(read_sizes=low_values(singles, 0.1), gene_sizes=gene_sizes)
+
+
+def _differ_like_lengths(steps: np.ndarray) -> bool:
+    """Under a curve that is no plain log, such as DESeq2's vst, single reads all have one size."""
+    steps = np.sort(steps[np.isfinite(steps)])
+    n_alike = np.searchsorted(steps, 1.01 * steps) - np.arange(len(steps))
+    return len(steps) >= FEWEST_FAINT and bool(n_alike.max() < len(steps) / 4)
 
 
 def _is_ready(unit: Unit, logs: np.ndarray, linear: np.ndarray, within: float) -> bool:
