@@ -9,7 +9,6 @@ from ..io.formats.motif_files import read_motifs
 from ..io.reading import read
 from ..pipeline import default_run
 from ..pipeline.analysis import Analysis
-from ..pipeline.compiling import compiling_ahead
 from ..pipeline.folder import RECORD
 from ..pipeline.result_files import CORE_FILES
 from ..preprocessing.automatic import prepare
@@ -64,12 +63,8 @@ def run(
     """
     if genome and promoters is None:
         raise GeneweftError("--features and --upstream describe the file of --promoters, which is not given.")
-    later = [*["enrichment"] * bool(annotation), *["motifs"] * bool(promoters)]
     is_local = bool(annotation) and "organism" not in annotation  # a download must show its progress
-    with (
-        compiling_ahead(*later),
-        saving_result(output, [RECORD, "heatmap.png", *CORE_FILES], **drawing) as save,
-    ):
+    with saving_result(output, [RECORD, "heatmap.png", *CORE_FILES], **drawing) as save:
         with meanwhile(partial(read_annotation, **annotation), pays=is_local) as annotation_read:
             matrix, gene_sets = [read(data, **reading)], annotation_read()
         result = default_run.run(

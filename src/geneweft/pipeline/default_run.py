@@ -115,29 +115,25 @@ def run(
     with meanwhile(partial(layout_of, prepared), pays=is_quick_to_lay_out(prepared)) as finished_layout:
         modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
         groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
-        layout = finished_layout()
-    prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
-    if listed is not None:
-        prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
-    if layout.note:
-        prepared = prepared.noting(layout.note)
-    result = Analysis(
-        prepared,
-        title or name,
-        layout.gene_tree,
-        layout.sample_tree,
-        modules,
-        groups,
-        design=study.design,
-        account=cautions,
-        sections=(*of_genes, *of_samples, *study.checks, layout.sample_map),
-        command=repeating("run", inputs | choices, defaults),
-        options=defaults | choices,
-        sources=prepared.sources,
-        is_derived=is_derived,
-    )
-    if sets is not None and modules.n_clusters:
-        result = with_terms(result, sets, seed)
-    if promoters is not None and modules.n_clusters:
-        result = with_motifs(result, promoters, known)
+        prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
+        if listed is not None:
+            prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
+        result = Analysis(
+            prepared,
+            title or name,
+            gene_clusters=modules,
+            sample_clusters=groups,
+            design=study.design,
+            account=cautions,
+            sections=(*of_genes, *of_samples, *study.checks),
+            command=repeating("run", inputs | choices, defaults),
+            options=defaults | choices,
+            sources=prepared.sources,
+            is_derived=is_derived,
+        )
+        if sets is not None and modules.n_clusters:
+            result = with_terms(result, sets, seed)
+        if promoters is not None and modules.n_clusters:
+            result = with_motifs(result, promoters, known)
+        result = finished_layout().applied_to(result)
     return wording.in_words(result, seed, study.checks)

@@ -1,5 +1,6 @@
 """How `run` arranges the genes and samples, whatever their clusters are."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..distance.kept import MOST_KEPT
 from ..model.expression import Expression
 from ..model.tree import Tree
 from ..preprocessing.imputation import impute
+from .analysis import Analysis
 from .trees import display_tree
 
 _MOST_INCOMPLETE_GENES = 15_000  # beyond this, a tree of genes with gaps is slow
@@ -21,6 +23,11 @@ class Layout(NamedTuple):
     note: str
     sample_tree: Tree | None
     sample_map: SampleMap
+
+    def applied_to(self, result: Analysis) -> Analysis:
+        data = result.data.noting(self.note) if self.note else result.data
+        result = replace(result, data=data, gene_tree=self.gene_tree, sample_tree=self.sample_tree)
+        return result.with_sections(self.sample_map)
 
 
 def layout_of(data: Expression) -> Layout:
