@@ -156,7 +156,12 @@ def assign_subtypes(fitted: Subtypes, data: Data | Study, *, seed: int = 0) -> A
         "correlation": best,
         "nearest": nearest,
         "reason": np.select(
-            [is_foreign, is_loose], ["is unlike all samples of the first cohort", "fits no subtype well"], ""
+            [is_foreign, is_loose],
+            [
+                "is unlike all samples of the first cohort, as if of another tissue or platform",
+                "fits no subtype well",
+            ],
+            "",
         ),
     } | {
         f"level_{number}": level for number, level in enumerate(_levels(model, profiles, measured, labels), 1)

@@ -15,7 +15,6 @@ class SharedAxes(NamedTuple):
 
     scores: np.ndarray
     noise: np.ndarray
-    products: np.ndarray
 
 
 def shared_axes(points: np.ndarray) -> SharedAxes:
@@ -44,7 +43,7 @@ def shared_axes(points: np.ndarray) -> SharedAxes:
     kept = variances > 1e-6 * variances.max(initial=0)
     weakness = max(squares.mean() - variances.sum() / n_samples, 0) / variances[kept]
     noise = ratio * weakness * (1 + weakness) + 1e-4
-    return SharedAxes(axes[:, kept] * np.sqrt(n_samples), noise, products)
+    return SharedAxes(axes[:, kept] * np.sqrt(n_samples), noise)
 
 
 def _u_centred(products: np.ndarray) -> np.ndarray:
