@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score
 
 import geneweft as gw
+from benchmarks.quality.sample_checks import in_units, study
 from benchmarks.quality.samples import plain_groups
 from geneweft.discovery.subtyping.associations import associate
 from geneweft.discovery.subtyping.cloud import Cloud
@@ -145,6 +147,14 @@ def test_no_yeast_group_mixes_the_genotypes(shared):
 )
 def test_small_experiments_split_by_treatment(shared, file, expected):
     assert gw.subtypes(gw.read(shared / "data" / file)).labels.tolist() == expected
+
+
+@pytest.mark.parametrize("unit", ["estimated counts", "CPM, 2 decimals"])
+def test_a_near_tie_goes_to_fewer_groups(shared, unit):
+    """The untreated flies of pasilla almost fall into pairs."""
+    counts = study("pasilla")
+    found = gw.subtypes(replace(counts, values=in_units(counts.values)[unit]), n_levels=1)
+    assert found.labels.tolist() == [1, 1, 1, 1, 2, 2, 2]
 
 
 def test_groups_within_a_time_course_are_called_stages():

@@ -1,4 +1,4 @@
-"""The figures that the manual publishes for subtypes. To change one is a decision: say why."""
+"""The figures that the manual publishes for subtypes, at seed 0. To change one is a decision: say why."""
 
 import pytest
 

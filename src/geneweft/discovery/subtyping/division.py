@@ -14,6 +14,8 @@ from .one_group import FEWEST_SAMPLES
 from .profiles import standardised
 from .representatives import overlooked
 
+_TIE = 0.02  # silhouettes this close change places with the rounding of the data
+
 
 class Division(NamedTuple):
     labels: np.ndarray  # from 0
@@ -82,11 +84,12 @@ def _best_cut(cloud: Cloud, draws: Draws) -> Division:
 
 
 def _clearest_cut(cloud: Cloud, draws: Draws) -> Division:
-    """Too few samples to weigh a mixture or a graph are judged by the silhouette."""
+    """Too few samples to weigh a mixture or a graph are judged by the silhouette; in a tie, fewer win."""
     cuts = draws.cuts(most_groups(len(cloud.profiles)))[1:]
     points = unit(standardised(cloud.points))
     widths = np.array([silhouette(points @ points.T, indicators(labels), labels) for labels in cuts])
     has_loner = np.array([np.bincount(labels).min() == 1 for labels in cuts])
-    labels = cuts[np.lexsort([-widths, has_loner])[0]]
+    eligible = widths if has_loner.all() else np.where(has_loner, -np.inf, widths)
+    labels = cuts[np.argmax(eligible >= eligible.max() - _TIE)]
     by_count = pd.DataFrame({"n_clusters": 2 + np.arange(len(cuts)), "silhouette": widths})
     return Division(labels, draws.confidence(labels), by_count)
