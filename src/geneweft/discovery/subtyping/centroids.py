@@ -20,7 +20,8 @@ class Signature(NamedTuple):
 
     def scaled(self, profiles: np.ndarray) -> np.ndarray:
         """Samples x its genes, of length 1. A missing value says nothing."""
-        points = (profiles.take(self.genes, axis=1) - self.centre) / self.spreads
+        points = profiles.take(self.genes, axis=1) - self.centre
+        points /= self.spreads
         points[np.isnan(points)] = 0
         return unit(points)
 

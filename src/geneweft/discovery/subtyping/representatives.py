@@ -12,8 +12,9 @@ _MOST_ADDED, _COMPANY = 30, 5
 
 def overlooked(profiles: np.ndarray, drawn: np.ndarray) -> np.ndarray:
     """Further samples, in fives that are much more like each other than like five of those drawn."""
-    points = profiles[:, :: 1 + (profiles.shape[1] - 1) // _GENES]
-    points = unit(standardised(points - points.mean(axis=0)))
+    points = profiles[:, :: 1 + (profiles.shape[1] - 1) // _GENES].copy()
+    points -= points.mean(axis=0)
+    points = unit(standardised(points))
     covered = np.partition(points @ points[drawn].T, -_COMPANY)[:, -_COMPANY]
     covered[drawn] = np.inf
     candidates = np.argsort(covered, kind="stable")[: min(_CANDIDATES, len(points) - len(drawn))]

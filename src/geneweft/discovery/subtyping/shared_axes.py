@@ -23,8 +23,9 @@ def shared_axes(points: np.ndarray) -> SharedAxes:
     products = (points @ points.T).astype(np.float64)
     squares = np.maximum(products.diagonal(), 1e-12)
     # Samples per effective gene: few genes count where they are unequal or heavy-tailed.
-    shares = np.square(points) / squares[:, None].astype(np.float32)
-    ratio = float(np.square(shares.sum(axis=0)).sum() - np.square(shares).sum()) / (n_samples - 1)
+    shares = np.square(points)
+    shares /= squares[:, None].astype(np.float32)
+    ratio = float(np.square(shares.sum(axis=0)).sum() - np.vecdot(shares, shares).sum()) / (n_samples - 1)
     shared = products.copy()
     if n_genes <= _FEW_GENES:
         count = n_genes
