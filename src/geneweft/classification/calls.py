@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..model.charts import Chart, Layer, Panel
+from ..model.charts import Chart, Layer, Panel, named_rows
 from ..model.classes import NO_CALL, class_names
 from ..model.expression import Data, as_expression
 from ..model.partition import Partition
@@ -135,10 +135,9 @@ class SampleClasses(Section):
                 title,
                 "Confidence",
                 "Best class",
-                y_ticks=dict(enumerate(names)),
                 x_limits=(1 / len(names) - 0.02, 1.02),
-                y_limits=(len(names) - 0.4, -0.6),
                 x_guides=(self.classifier.min_confidence,),
+                **named_rows(names),
             )
             for title, calls in parts.items()
             if len(calls)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..model.charts import Chart, Layer, Mark, Panel
+from ..model.charts import Chart, Layer, Mark, Panel, named_rows
 from ..model.section import Section
 from ..runtime.errors import counted
 
@@ -84,7 +84,7 @@ class GeneFunctions(Section):
         """The held-out performance of the best classes."""
         table = self.table.head(most)
         names = [f"{name} ({size:,})" for name, size in zip(table["name"], table["size"], strict=True)]
-        panel = partial(Panel, y_ticks=dict(enumerate(names)), y_limits=(len(table) - 0.4, -0.6))
+        panel = partial(Panel, **named_rows(names))
 
         def marks(mark: Mark, column: str, group: str) -> Layer:
             return Layer(

@@ -12,7 +12,7 @@ from ..model.pairwise import Distances
 from ..model.partition import Partition
 from ..model.tree import Tree
 from ..runtime.errors import GeneweftError, check_choice, check_count, some_of
-from ..runtime.signatures import options_of
+from ..runtime.signatures import options_of, taken_for
 from .partitions.cast import cast, check_threshold
 from .partitions.control import random_clusters
 from .partitions.fuzzy import check_fuzzifier, fuzzy_cmeans
@@ -114,11 +114,7 @@ def choose_method(name: str, *, count_later: bool = False, **options: Any) -> Me
         raise GeneweftError(f"The method {name} needs a number of clusters: give `n_clusters`.")
     if entry.check:
         entry.check(**{option: settings[option] for option in inspect.signature(entry.check).parameters})
-    of_cut = (
-        {option: given.pop(option) for option in options_of(entry.cut) if option in given}
-        if entry.cut
-        else {}
-    )
+    of_cut = taken_for(entry.cut, given) if entry.cut else {}
     method = partial(entry.function, **given)
     if entry.cut and (of_cut or entry.cut is not level_cut):
         return TreeThenCut(method, partial(entry.cut, **of_cut))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..model.charts import Chart, Layer, Panel
+from ..model.charts import Chart, Layer, Panel, named_rows
 from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import readable_name
 from ..model.section import Section
@@ -122,10 +122,7 @@ class Enrichment(Section):
             }
         )
         panel = Panel(
-            (Layer("bars", bars),),
-            x_label="−log10 p",
-            y_ticks=dict(enumerate(map(readable_name, terms["name"]))),
-            y_limits=(len(terms) - 0.4, -0.6),
+            (Layer("bars", bars),), x_label="−log10 p", **named_rows(map(readable_name, terms["name"]))
         )
         caption = (
             f"Each {self.noun}'s best terms. The longer a bar, the less likely its overlap is by chance."

@@ -155,8 +155,7 @@ def enrich(
         "seed": seed,
     }
     notes = [*universe.notes, _tally(table, len(numbers), len(tested), alpha)]
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     match = replace(universe.match, membership=universe.match.membership[:0])  # the sets are not the result
     found = (table, n_tests, n_genes, match, (*sets.notes, *notes), parameters, len(numbers), sets.sources)
     return Enrichment(*found, partition.cluster_noun, describes=partition.fingerprint)

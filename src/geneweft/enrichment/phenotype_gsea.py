@@ -112,8 +112,7 @@ def gsea(
             f"{counted(len(ordered.rows), 'row')} measure {counted(len(rows), 'gene')}; each is ranked "
             "by its row with the highest mean."
         )
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     scorer = ranker(ordered.values[rows], metric)
     with serial_blas():
         scores = scorer.scores(values[None])[0]

@@ -77,8 +77,7 @@ def gsea_preranked(
     notes.append(match.summary)
     if len(kept) < len(ids):
         notes.append(f"Took the {duplicates or 'extreme'} score of each gene: {len(kept):,} of {len(ids):,}.")
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     problem = problem_of(values, kept, match, sets, (min_size, max_size), weight, notes)
     parameters = {
         "min_size": min_size,

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..model.charts import Chart, Layer, Panel
+from ..model.charts import DOWN, GREY, UP, Chart, Layer, Panel, named_rows
 from ..model.gene_matches import GeneMatch
 from ..model.gene_sets import readable_name
 from ..model.section import Section, with_ids
@@ -19,7 +19,6 @@ from .running_sums import running_sum, step_weights
 
 LEVEL = 0.05  # of the FDR
 _MOST_BARS = 20
-_UP, _DOWN, _GREY = 4, 1, 0  # as clusters' colours
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,10 +140,9 @@ class Gsea(Section):
         panel = Panel(
             (Layer("bars", bars),),
             x_label="Normalised enrichment score",
-            y_ticks=dict(enumerate(map(readable_name, best["name"]))),
-            y_limits=(len(best) - 0.4, -0.6),
+            **named_rows(map(readable_name, best["name"])),
         )
-        colours = {top: _UP, bottom: _DOWN, "not significant": _GREY}
+        colours = {top: UP, bottom: DOWN, "not significant": GREY}
         key = {name: colour for name, colour in colours.items() if name in groups}
         caption = f"The best sets. Those in colour have an FDR under {LEVEL}."
         return Chart("gsea", self.heading, (panel,), caption, key, leads=not self.significant.empty)
@@ -163,7 +161,7 @@ class Gsea(Section):
         panel = Panel(layers, x_label="Rank", y_label="Running sum", y_guides=(0,))
         caption = f"NES {row['nes']:.2f}, FDR {row['fdr']:.2g}. The sum rises at each of the set's genes."
         return Chart(
-            stem, readable_name(row["name"]), (panel,), caption, {end: _DOWN if row["es"] < 0 else _UP}
+            stem, readable_name(row["name"]), (panel,), caption, {end: DOWN if row["es"] < 0 else UP}
         )
 
     def __repr__(self) -> str:

@@ -1,12 +1,14 @@
 """Charts as data. The figures and the report draw them alike, so a result describes each picture once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
 Mark = Literal["points", "lines", "steps", "band", "bars", "segments", "cells", "text"]
+# For `Chart.groups`: the clusters whose colours stand for a rise, a fall and neither.
+UP, DOWN, GREY = 4, 1, 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,3 +89,9 @@ class Chart:
     value_label: str = ""
     in_folder: bool = True
     leads: bool = False
+
+
+def named_rows(names: Iterable[str], margin: float = 0.1) -> dict[str, Any]:
+    """The options of a `Panel` whose rows, at y = 0, 1, … from the top, have these names."""
+    ticks = dict(enumerate(names))
+    return {"y_ticks": ticks, "y_limits": (len(ticks) - 0.5 + margin, -0.5 - margin)}

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..runtime.errors import counted, some_of
-from .charts import Chart, Layer, Panel
+from .charts import Chart, Layer, Panel, named_rows
 from .section import Section
 
 _MOST_REGULATORS = 20
@@ -84,10 +84,7 @@ class Network(Section):
         if (best := self._regulators().head(_MOST_REGULATORS)).empty:
             return []
         bars = Layer("bars", best.assign(x=best["score"], y=best.index))
-        ticks = dict(best["regulator"].items())
-        panel = Panel(
-            (bars,), x_label="Summed score of its links", y_ticks=ticks, y_limits=(len(best) - 0.4, -0.6)
-        )
+        panel = Panel((bars,), x_label="Summed score of its links", **named_rows(best["regulator"]))
         return [Chart("regulators", "The regulators with the most evidence", (panel,))]
 
     def _regulators(self) -> pd.DataFrame:

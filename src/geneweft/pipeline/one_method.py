@@ -15,7 +15,7 @@ from ..model.tree import Tree
 from ..preprocessing.scales import scale_of
 from ..runtime.errors import GeneweftError, check_choice, warn
 from ..runtime.messages import note
-from ..runtime.signatures import options_of
+from ..runtime.signatures import defaults_of
 from . import wording
 from .analysis import Analysis
 from .provenance import repeating
@@ -109,11 +109,7 @@ def cluster(
         axis=axis,
         nouns=("gene", "sample") if distances is None else (noun, noun),
         account=_scale_warning(table) if distances is None else (),
-        command=repeating(
-            "cluster",
-            {**choices, **options, "seed": seed},
-            {name: own.default for name, own in options_of(cluster).items()},
-        ),
+        command=repeating("cluster", {**choices, **options, "seed": seed}, defaults_of(cluster)),
         options={**choices, **defaults, **options, "seed": seed},
         sources=items.sources,
     )

@@ -27,7 +27,7 @@ from ..preprocessing.automatic import prepare
 from ..runtime.errors import GeneweftError, counted, some_of, warn
 from ..runtime.files import PathLike
 from ..runtime.messages import muted
-from ..runtime.signatures import options_of
+from ..runtime.signatures import taken_for
 from .analysis import Analysis
 from .loading import load
 
@@ -186,7 +186,7 @@ def _stored(result: Any) -> tuple[Expression | None, Partition | None, Subtypes 
 def _study(data: Data | Study, options: dict[str, Any]) -> Study:
     if isinstance(data, Study) or len((data := as_expression(data)).samples) >= _FEWEST_FOR_A_STUDY:
         return study_of(data, **options)
-    logs = prepare(data, **{name: options[name] for name in options_of(prepare) if name in options})
+    logs = prepare(data, **taken_for(prepare, options))
     return Study(logs, logs, Design(logs.samples))
 
 

@@ -136,8 +136,7 @@ def read_design(
 
     design = Design(expression.samples, _columns(sheet, from_names), kind, courses=tuple(courses))
     notes = describe(design, any(one.name in from_names for one in design.with_role("condition", "time")))
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     if confounded and kind == "experiment":
         notes += (confounding(design, confounded),)
         warn(notes[-1])

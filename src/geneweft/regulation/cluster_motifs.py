@@ -11,7 +11,7 @@ import pandas as pd
 from ..model.motif import Motif, as_motifs
 from ..model.partition import Clusters, Partition, as_partition
 from ..model.promoters import Promoters, Sequences, as_promoters
-from ..runtime.errors import GeneweftError, check_count
+from ..runtime.errors import check_count, check_share
 from ..runtime.messages import muted
 from ..runtime.parallel import on_threads
 from .bit_planes import BitPlanes
@@ -91,10 +91,11 @@ def find_motifs(
     'ACGCGT'
     """
     check_count("max_motifs", max_motifs)
+    check_share("max_p", max_p)
     known = None if known is None else as_motifs(known)
     partition = as_partition(clusters)
     dna = cluster_promoters(partition, as_promoters(promoters), gene_info, min_size)
-    n_clusters, log_level = len(dna.clusters), _log_level(max_p)
+    n_clusters, log_level = len(dna.clusters), log(max_p)
     planes, whole_planes = BitPlanes.of(dna.masked, dna.strata), BitPlanes.of(dna.whole, dna.strata)
     seeds = find_seeds(dna.masked, dna.strata, dna.members) if n_clusters else []
 
@@ -152,11 +153,12 @@ def enrich_motifs(
     clusters, promoters, gene_info, min_size, max_p
         As in `find_motifs`.
     """
+    check_share("max_p", max_p)
     known = sorted(as_motifs(known), key=lambda motif: motif.id)
     partition = as_partition(clusters)
     dna = cluster_promoters(partition, as_promoters(promoters), gene_info, min_size)
     n_tests = len(known) * len(_TOP_SHARES)
-    log_level = _log_level(max_p) - log(n_tests)
+    log_level = log(max_p) - log(n_tests)
     rows = []
     for motif, masked, whole in zip(known, *_affinities(dna, known), strict=True):
         for row, cut, log_p in _enriched(dna, masked, log_level):
@@ -216,12 +218,6 @@ def _enriched(
     ]
     tests = [(row, cuts[at], dna.strata.log_p(holders[:, at], dna.members[row])) for row, at in tried]
     return [test for test in tests if test[2] <= log_level]
-
-
-def _log_level(max_p: float) -> float:
-    if not 0 < max_p <= 1:
-        raise GeneweftError(f"`max_p` must be above 0 and at most 1, not {max_p}.")
-    return log(max_p)
 
 
 def _significant(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..model.motif import Motif, as_motifs
 from ..model.promoters import Promoters, Sequences, as_promoters
-from ..runtime.errors import GeneweftError
+from ..runtime.errors import check_share
 from ..runtime.memory import require_memory
 from .sliding import STEP, slide_all
 
@@ -42,8 +42,7 @@ def scan_motifs(promoters: Sequences, known: Sequence[Motif], *, max_p: float = 
     Staden 1989, Comput Appl Biosci 5:89.
     """
     promoters, motifs = as_promoters(promoters), as_motifs(known)
-    if not 0 < max_p <= 1:
-        raise GeneweftError(f"`max_p` must be above 0 and at most 1, not {max_p}.")
+    check_share("max_p", max_p)
     sites = scan(promoters, motifs, max_p=max_p)[1]
     found = sites["motif"].to_numpy()
     sites["motif"] = pd.Index([motif.id for motif in motifs])[found]

@@ -31,9 +31,15 @@ def _depth_of_caller() -> int:
 
 def some_of(names: Iterable[object], most: int = 5) -> str:
     """The first few names, as in "a, b and 12 more"."""
-    listed = [str(name) for name in names]
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + rest
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    """All of one or more items, as in "a, b and c"."""
+    *others, final = map(str, items)
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -52,3 +58,8 @@ def check_count(option: str, value: object, least: int = 1, most: int | None = N
     if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
         span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
         raise GeneweftError(f"{option} must be a whole number {span}, not {value!r}.")
+
+
+def check_share(option: str, value: float) -> None:
+    if not 0 < value <= 1:
+        raise GeneweftError(f"`{option}` must be above 0 and at most 1, not {value}.")

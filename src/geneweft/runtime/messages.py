@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import partial
 
 Advance = Callable[[float], None]
 ProgressDisplay = Callable[[str, float], AbstractContextManager[Advance]]
@@ -14,9 +15,10 @@ is_muted: ContextVar[bool] = ContextVar("is_muted", default=False)
 _held: ContextVar[list[Callable[[], None]] | None] = ContextVar("held", default=None)
 
 
-def note(message: str) -> None:
+def note(*sentences: str) -> None:
     """Tell the user of a decision or a finding."""
-    deliver(lambda: log.info(message))
+    for sentence in sentences:
+        deliver(partial(log.info, sentence))
 
 
 def deliver(message: Callable[[], None]) -> None:

@@ -13,7 +13,7 @@ from ..model.methods import Method, SubsetClusterer
 from ..model.partition import Partition
 from ..model.tree import Tree
 from ..runtime.compilation import kernel
-from ..runtime.errors import GeneweftError, some_of
+from ..runtime.errors import GeneweftError, check_share, some_of
 from ..runtime.memory import require_memory
 from ..runtime.parallel import on_threads, run_tasks, spans
 from ..runtime.seeds import random_stream
@@ -141,8 +141,7 @@ def consensus(
     3
     """
     given = as_expression(data)
-    if not 0 < fraction <= 1:
-        raise GeneweftError(f"fraction must be above 0 and at most 1, not {fraction!r}.")
+    check_share("fraction", fraction)
     n_items = len(given.genes)
     size = int(fraction * n_items + 1e-9)
     counts = cluster_counts(n_clusters, 2, size - 1, f"a draw holds {size:,} of the {n_items:,} items")

@@ -1,11 +1,11 @@
 """Volcano and MA plots, and a map of the gene sets that move."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ...model.charts import Chart, Layer, Panel
+from ...model.charts import DOWN, GREY, UP, Chart, Layer, Panel, named_rows
 from ...model.gene_sets import readable_name
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _MOST_PANELS = 4
 _N_LABELS, _LETTERS_IN_LABELS = 5, 45  # of each direction; long accessions would hide the points
 _GRID = 120
 _MOST_SETS = 25
-_GROUPS = {"up": 4, "down": 1, "not called": 0}
+_GROUPS = {"up": UP, "down": DOWN, "not called": GREY}
 
 
 def gene_charts(result: "Differential") -> list[Chart]:
@@ -106,22 +106,12 @@ def set_charts(gsea: pd.DataFrame) -> list[Chart]:
             "fdr": cells["fdr"].to_numpy(),
         }
     )
-    rows: dict[str, Any] = {
-        "y_ticks": dict(enumerate(map(readable_name, best["name"]))),
-        "y_limits": (len(best) - 0.5, -0.5),
-    }
+    rows = named_rows(map(readable_name, best["name"]), margin=0)
+    title = "Gene sets that move"
     caption = "The best sets of each contrast, by their normalised enrichment score (NES)."
     if len(tests) == 1:
         bars = marks[["y", "fdr"]].assign(x=marks["value"], group=np.where(marks["value"] > 0, "up", "down"))
         panel = Panel((Layer("bars", bars),), tests[0], "NES", **rows)
-        return [Chart("contrast_gsea", "Gene sets that move", (panel,), caption, {"up": 4, "down": 1})]
+        return [Chart("contrast_gsea", title, (panel,), caption, {"up": UP, "down": DOWN})]
     panel = Panel((Layer("cells", marks, limit=3),), x_ticks=dict(enumerate(tests)), **rows)
-    return [
-        Chart(
-            "contrast_gsea",
-            "Gene sets that move",
-            (panel,),
-            f"{caption} A dot marks FDR 0.05.",
-            value_label="NES",
-        )
-    ]
+    return [Chart("contrast_gsea", title, (panel,), f"{caption} A dot marks FDR 0.05.", value_label="NES")]

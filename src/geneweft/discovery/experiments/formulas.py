@@ -11,11 +11,11 @@ import numpy as np
 
 from ...model.design import Column, Design
 from ...model.sample_groups import heading_among
-from ...runtime.errors import GeneweftError, some_of
+from ...runtime.errors import GeneweftError, listed, some_of
 from ...stats.design_matrix import design_matrix, is_factor, require_estimable
 from ...stats.linear_model import is_estimable
 from ...stats.smoothing import natural_spline
-from .layout import level_codes, level_name, listed, preposition
+from .layout import level_codes, level_name, preposition
 from .plans import Contrast, Model, Plan, Tests
 
 _AS_FACTOR = re.compile(r"(?:C|factor|as\.factor)\(`?([^()`]+)`?\)")
@@ -109,7 +109,7 @@ def plan_of_terms(terms: Sequence[Term], contrast: Contrast | None = None) -> Pl
             raise GeneweftError(f"{name} cannot be estimated: some combination of levels has no sample.")
     slopes = dict.fromkeys(v.column.name for term in terms for v in term if v.freedom == 1)
     description = f"the design ~ {' + '.join(parts)}" + (
-        f", with a slope for {listed([*slopes])}" if slopes else ""
+        f", with a slope for {listed(slopes)}" if slopes else ""
     )
     interactions = tuple(_name(term) + _setting(term, terms) for term in terms if len(term) > 1)
     return Plan((Model(design.matrix, tests),), next(iter(tests)), wanted[0], description, interactions)

@@ -13,9 +13,8 @@ from ...model.charts import Chart
 from ...model.identifiers import id_order
 from ...model.partition import Partition
 from ...model.section import Section
-from ...runtime.errors import GeneweftError, counted, some_of
+from ...runtime.errors import GeneweftError, counted, listed, some_of
 from .contrast_charts import gene_charts, set_charts
-from .layout import listed
 
 _MOST_LISTED = 8
 

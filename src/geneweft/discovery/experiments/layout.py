@@ -110,8 +110,3 @@ def _level_code(column: Column, level: str) -> int:
             if plain(str(level)) in (plain(own), plain(level_name(column, code))):
                 return code
     raise GeneweftError(f"{column.name} has no level {level}. Its levels are {some_of(column.levels, 12)}.")
-
-
-def listed(words: Sequence[str], last: str = "and") -> str:
-    """As in "a, b and c"."""
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

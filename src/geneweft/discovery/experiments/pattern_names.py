@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from ...model.sheets.levels import has_control
-from .layout import Layout, listed, preposition
+from ...runtime.errors import listed
+from .layout import Layout, preposition
 
 # Levels and columns that do not say what was done.
 _JUST_TREATED = re.compile(r"treated|treat|trt|treatment|yes|y|true|1|\+|plus|pos", re.IGNORECASE)

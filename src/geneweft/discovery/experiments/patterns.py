@@ -12,7 +12,7 @@ from ...model.expression import Data
 from ...model.identifiers import id_order
 from ...model.study import Study
 from ...runtime.blas import serial_blas
-from ...runtime.errors import check_count, counted
+from ...runtime.errors import check_count, counted, listed
 from ...stats.corrections import benjamini_hochberg
 from ..coexpression.eigengene_fit import Eigengenes, fit_eigengenes, place_genes
 from ..coexpression.material import listed_genes
@@ -22,7 +22,7 @@ from .courses import Courses
 from .gene_responses import MAX_FDR, plan_for, tested
 from .gene_table import Differential
 from .gene_tests import run_plan
-from .layout import Layout, listed
+from .layout import Layout
 from .pattern_charts import course_table, pattern_chart
 from .pattern_names import pattern_names
 from .plans import Plan

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.design import Column
-from ...runtime.errors import GeneweftError
+from ...runtime.errors import GeneweftError, listed
 from ...stats.design_matrix import coded, confounders, design_matrix, require_estimable
 from ...stats.linear_model import is_estimable, orthonormal
 from ...stats.smoothing import natural_spline
-from .layout import Layout, is_ordered, level_codes, listed
+from .layout import Layout, is_ordered, level_codes
 
 ANY_CHANGE = "any change"
 _MOST_LEVELS_FOR_ALL_PAIRS = 4
@@ -75,7 +75,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     leading = next(iter(tests))
     each = "a mean for each level" if len(factors) == 1 else "a mean for each combination"
     description = f"{'a natural spline for each course' if smooth else each} of {subject}"
-    description += f", and terms for {listed(list(nuisance))}" if nuisance else ""
+    description += f", and terms for {listed(nuisance)}" if nuisance else ""
     whole = model(nuisance, tests)
     courses = np.pad(basis, ((0, 0), (0, whole.matrix.shape[1] - basis.shape[1])))
     either = listed([factor.name for factor in factors], "or")
