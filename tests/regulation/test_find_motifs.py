@@ -169,3 +169,17 @@ def test_clusters_share_the_correction_as_a_false_discovery_rate(dna):
     assert table["cluster"].tolist() == [1, 2, 3]
     expected = stats.false_discovery_control([*6 * table["p"], *[1] * 17])[:3]
     assert table["p_corrected"].tolist() == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_the_command_explains_the_genes_that_differential_called(dna, command, tmp_path):
+    labels, promoters = planted(dna, "GACGGAAC")
+    (tmp_path / "p.fa").write_text("".join(f">{gene}\n{text}\n" for gene, text in promoters.items()))
+    samples = [f"{group}_{number}" for group in ("control", "treated") for number in (1, 2, 3)]
+    logs = pd.DataFrame(np.random.default_rng(0).normal(8, 0.2, (400, 6)), labels.index, samples)
+    logs.loc[labels == 1, samples[3:]] += 3
+    gw.differential(logs).save(out := tmp_path / "out", figures=())
+    command("motifs", out, "--promoters", tmp_path / "p.fa", "-o", out)
+    found = gw.load(out).section("motifs").table
+    assert found[["cluster_name", "consensus"]].to_numpy().tolist() == [
+        ["up (treated vs control)", "GACGGAAC"]
+    ]

@@ -46,7 +46,7 @@ def arrays(
         save = outputs.enter_context(matrix_output(output, force))
         scans = read_scans(files, **reading)
         for option in affymetrix if isinstance(scans, Slides) else two_colour:
-            raise GeneweftError(f"--{option.replace('_', '-')} does not apply to this kind of array.")
+            raise GeneweftError(f"`{option}` does not apply to this kind of array.")
         if not isinstance(scans, Slides):
             return save(mas5(scans, **affymetrix))
         ratios = normalise_slides(scans, **two_colour)

@@ -147,6 +147,4 @@ def _refuse_others(job: str, function: Callable[..., Any], learning: Options, ot
     foreign = [name for name in learning if name not in inspect.signature(function).parameters]
     foreign += [name for name, value in others.items() if value is not None]
     if foreign:
-        raise GeneweftError(
-            f"With {job}, leave out {some_of('--' + name.replace('_', '-') for name in foreign)}."
-        )
+        raise GeneweftError(f"With {job}, leave out {some_of(f'`{name}`' for name in foreign)}.")

@@ -21,10 +21,10 @@ from ..preprocessing.scales import scale_of
 from ..runtime.errors import GeneweftError, check_count, some_of
 from ..runtime.messages import note
 from .enrich import NO_GENE_SETS
+from .given_clusters import saved_tests
 from .known_classes import CLASSES_HELP, known_classes
 from .options import Options, OutputFolder, with_options
 from .results import saving_result
-from .saved_tests import saved_tests
 
 _FILES = ("gsea.tsv", "skipped_sets.tsv", "ranking.rnk")
 _FOR_MATRICES = ("contrast", "metric", "permute", "block", "batch")
@@ -70,7 +70,7 @@ def gsea(
     is_ranked = classes is None and "samples" not in reading and (tests is not None or not data.is_dir())
     given = [*testing, *reading, *(["score_column"] if score_column else [])]
     misfits = [*_FOR_MATRICES, *reading] if is_ranked else ["duplicates", "score_column"]
-    if flags := [f"--{name.replace('_', '-')}" for name in given if name in misfits]:
+    if flags := [f"`{name}`" for name in given if name in misfits]:
         kind = "an expression matrix with --classes" if is_ranked else "a ranked list, without --classes"
         raise GeneweftError(f"{some_of(flags)} only applies to {kind}.")
     with saving_result(output, _FILES) as save:

@@ -6,20 +6,16 @@ from typing import Annotated
 import pandas as pd
 from cyclopts import Parameter
 
-from ..io.annotation.gene_lists import is_gene_list, listed_genes
 from ..io.annotation.sources import read_annotation
-from ..io.formats.clusters import read_clusters
 from ..io.formats.fasta import read_promoters
 from ..io.formats.motif_files import read_motifs
-from ..io.reading import read
-from ..io.tables.grid import read_grid
+from ..model.expression import Expression
 from ..model.identifiers import find_ids
 from ..model.partition import Partition
-from ..pipeline.folder import RECORD
 from ..regulation.cluster_motifs import explain_by_motifs, find_motifs
 from ..regulation.promoter_matches import with_names_from
 from ..runtime.errors import GeneweftError
-from ..runtime.messages import muted
+from .given_clusters import clusters_in
 from .options import Options, OutputFolder, with_options
 from .results import saving_result
 
@@ -51,7 +47,8 @@ def motifs(
     Parameters
     ----------
     clusters
-        A result folder, any table of genes and their clusters, or a plain list of genes.
+        A result folder, any table of genes and their clusters, or a plain list of genes. Of the
+        result of differential, the genes that go up and down.
     promoters
         A FASTA file of promoters or, with --features, of the genome.
     known
@@ -64,25 +61,20 @@ def motifs(
     if "upstream" in genome and "features" not in genome:
         raise GeneweftError("--upstream is the length to cut from a genome, and needs --features.")
     with saving_result(output, _FILES) as save:
-        partition, sequences = _clusters(clusters, column), read_promoters(promoters, **genome)
+        given, measured = clusters_in(clusters, column)
+        partition = given if isinstance(given, Partition) else Partition(pd.Series(1, given.unique()))
+        sequences = read_promoters(promoters, **genome)
         if (annotation := read_annotation(**gene_names)) is not None:
             sequences = with_names_from(annotation, sequences, partition.ids)
         library = None if known is None else read_motifs(known)
-        gene_info = _annotation(clusters, partition)
+        gene_info = _annotation(partition, measured)
         save(explain_by_motifs(partition, sequences, library, sites, gene_info=gene_info, **searching))
 
 
-def _annotation(path: Path, clusters: Partition) -> pd.DataFrame | None:
+def _annotation(clusters: Partition, measured: Expression | pd.DataFrame | None) -> pd.DataFrame | None:
     """It may name the genes of probes."""
     table = clusters.details
-    if (path / RECORD).is_file():
-        with muted():
-            data = read(path)
-        table = data.gene_info.reset_index(drop=True).reindex(find_ids(clusters.ids, data.genes, "the data"))
+    if measured is not None:
+        known = measured.gene_info if isinstance(measured, Expression) else measured
+        table = known.reset_index(drop=True).reindex(find_ids(clusters.ids, known.index, "the data"))
     return table if len(table.columns) else None
-
-
-def _clusters(path: Path, column: str | None) -> Partition:
-    if column is None and not path.is_dir() and is_gene_list(grid := read_grid(path)):
-        return Partition(pd.Series(1, listed_genes(grid).unique()))
-    return read_clusters(path, column=column)
