@@ -17,6 +17,7 @@ from ..runtime.errors import GeneweftError, check_choice, check_count, some_of
 from ..runtime.messages import note
 from ..runtime.parallel import run_tasks, spans
 from ..runtime.seeds import random_stream
+from ..runtime.signatures import as_list
 from ..stats.corrections import bonferroni
 from ..stats.hypergeometric import upper_tail
 from .folds import performance
@@ -149,7 +150,7 @@ def _chosen(
 ) -> np.ndarray:
     """The positions of the classes to learn. Each fold's training needs members and non-members."""
     possible = (sizes >= 2) & (sizes <= n_genes - 2)
-    terms = [terms] if isinstance(terms, str) else terms
+    terms = as_list(terms)
     if not len(terms):
         chosen = possible & (sizes >= min_size) & (sizes <= max_size)
         if not chosen.any():

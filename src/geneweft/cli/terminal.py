@@ -10,17 +10,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ..runtime.errors import GeneweftWarning
-from ..runtime.messages import Advance, log, progress_display
+from ..runtime.messages import OPTION, Advance, log, progress_display
 
 _PATIENCE_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 20.0
-_OPTION = re.compile(r"`([a-z][a-z_0-9]*)`")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(message: str) -> None:
     """The library writes an option as `n_clusters`, which is --n-clusters here."""
-    message = _OPTION.sub(lambda option: "--" + option[1].replace("_", "-"), message)
+    message = OPTION.sub(lambda option: "--" + option[1].replace("_", "-"), message)
     # Messages quote users' files, whose text must not steer the terminal.
     sys.stderr.write(_CONTROL_CHARACTERS.sub("?", message) + "\n")
 

@@ -14,6 +14,7 @@ from ..model.partition import Partition
 from ..model.sheets.column_types import numbers_in, typed_column
 from ..model.sheets.levels import is_control
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
+from ..runtime.signatures import as_list
 
 ClassMetric = Literal["signal_to_noise", "t", "difference", "ratio", "log2_ratio"]
 Correlation = Literal["pearson", "spearman", "uncentred"]
@@ -46,7 +47,7 @@ def as_phenotype(expression: Expression, phenotype: Any, contrast: Sequence[Any]
     else:
         found = sorted(set(labels[known]))
     found.sort(key=is_control)
-    wanted = [contrast] if isinstance(contrast, str) else contrast
+    wanted = as_list(contrast)
     wanted = cell_texts([*wanted, *found])[: len(wanted)].tolist()
     if isinstance(phenotype, Partition):  # clusters that have names still go by their numbers
         named = {str(number): text for number, text in phenotype.names.items()}

@@ -1,6 +1,5 @@
 """One way in for every format of expression data."""
 
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -12,6 +11,7 @@ from ..model.expression import Expression
 from ..model.merging import MergeRule
 from ..runtime.errors import GeneweftError, check_choice, some_of
 from ..runtime.files import PathLike
+from ..runtime.signatures import as_list
 from .annotation.gene_tables import join_genes
 from .annotation.platforms import collapse_probes
 from .arrays.cel import is_cel
@@ -28,7 +28,7 @@ from .quantifiers.layouts import stated_layout
 from .quantifiers.transcripts import sum_transcripts
 from .reading_notes import reported, single_cell_warning
 from .tables.archives import is_archive
-from .tables.expression_table import read_table
+from .tables.expression_table import read_table, without_leaf_names
 from .tables.grid import Grid, read_grid
 from .tables.matrix import Choices
 from .tables.numbers import Decimal, is_number
@@ -130,7 +130,7 @@ def read(
     ALB      9.5   0.0
     KRT14    NaN   7.0
     """
-    paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
+    paths = list(map(Path, as_list(path)))
     check_choice("collapse", collapse, MergeRule)
     if decimal not in (None, ".", ","):
         raise GeneweftError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -157,8 +157,7 @@ def read(
             data = replace(data, notes=tuple(each.removesuffix(geo.PLATFORM_ADVICE) for each in data.notes))
         name = some_of(each.resolve().name for each in paths)
         data = reported(data, f"{name}/{inner.relative_to(given)}" if inner else name)
-        clinical = [clinical] if isinstance(clinical, str | os.PathLike) else clinical
-        data = with_sheets(data, given, matrix, samples, clinical)
+        data = with_sheets(data, given, matrix, samples, as_list(clinical))
     if given != paths[0]:
         data = replace(data, sources=(*paths, *(one for one in data.sources if one.parent != given)))
     data = keep_samples(drop_samples(data, exclude_samples), _listed(only))
@@ -174,7 +173,7 @@ def read(
 
 
 def _listed(names: Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+    return tuple(map(str, as_list(names)))
 
 
 def _matrix_in(folder: Path) -> Path | None:
@@ -238,9 +237,7 @@ def _read_rows(grid: Grid, choices: Choices) -> Expression:
     data = read_table(grid, choices)
     from_feature_counts = {"Chr", "Start", "End", "Strand", "Length"} <= set(data.gene_info.columns)
     return replace(
-        data,
-        gene_info=data.gene_info.drop(columns="GID", errors="ignore"),
-        sample_info=data.sample_info.drop(columns="AID", errors="ignore"),
+        without_leaf_names(data),
         scale="counts"
         if from_feature_counts and grid.lines[0].startswith("# Program:featureCounts")
         else "unknown",

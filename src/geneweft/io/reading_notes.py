@@ -38,8 +38,7 @@ def reported(data: Expression, name: str) -> Expression:
             f"Kept {counted(len(copies), 'Y copy', 'Y copies')} of pseudoautosomal genes apart from the X "
             f"copies of the same identifier, which usually take all reads: {some_of(copies, 3)}."
         )
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     return replace(data, notes=(*notes, *_warnings(data)))
 
 

@@ -153,6 +153,14 @@ class Design:
         return joint_codes((*self.with_role("condition"), *self.with_role("time")), len(self.samples))
 
     @property
+    def course_codes(self) -> np.ndarray:
+        """Each sample's place among `courses`, or -1."""
+        codes = np.full(len(self.samples), -1)
+        for code, course in enumerate(self.courses):
+            codes[course.columns] = code
+        return codes
+
+    @property
     def subjects(self) -> np.ndarray:
         """A code from 0 that the samples of one patient, donor or line share; others have their own."""
         alone = np.arange(len(self.samples))

@@ -88,6 +88,19 @@ class Tree:
             heights.append(max(height, heights[left], heights[right]))
         return np.array(heights[len(self.ids) :])
 
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Where each node is drawn: a leaf at its display position, and a merge between its children."""
+        places = self.starts[: len(self.ids)].astype(float).tolist()
+        for left, right in self.children.tolist():
+            places.append((places[left] + places[right]) / 2)
+        return np.array(places)
+
+    def over(self, ids: pd.Index, rows: np.ndarray) -> "Tree":
+        """The same tree over the same items in another order: leaf i becomes `rows[i]` of `ids`."""
+        nodes = np.append(rows, np.arange(len(ids), 2 * len(ids) - 1))
+        return replace(self, linkage=np.column_stack([nodes[self.children], self.linkage[:, 2:]]), ids=ids)
+
     def leaves(self, node: int) -> np.ndarray:
         """The row positions under a node, in display order."""
         return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]

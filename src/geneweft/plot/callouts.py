@@ -52,6 +52,10 @@ def callout_width(scene: Scene) -> float:
     return _LEADER + min(1.5, _name_width(cards)) + (0.8 if only_sizes else 2.1 if named else 1.5)
 
 
+def size_and_motif(scene: Scene, card: ClusterCard) -> list[str]:
+    return [counted(card.size, scene.genes.noun), *(f"motif {one['consensus']}" for one in card.motifs[:1])]
+
+
 def gene_examples(scene: Scene, rows: list[int], room: float, size: float) -> list[str]:
     """A line with as many of the genes as fit, or no line."""
     names = [scene.short_names[row] for row in rows]
@@ -137,10 +141,7 @@ def _cluster_callouts(panel: HeatPanel, cards: list[ClusterCard], room: float) -
         names = [term["name"] for term in card.terms]
         phrases = [*filter(None, [card.name]), *names[:1], *gist, *names[1:]]
         terms = [on_two_lines(phrase, room, _SMALL_TYPE) for phrase in phrases[1:3]]
-        facts = [
-            counted(card.size, scene.genes.noun),
-            *(f"motif {motif['consensus']}" for motif in card.motifs[:1]),
-        ]
+        facts = size_and_motif(scene, card)
         headlines = on_two_lines(phrases[0], room, _TYPE) if phrases else []
         if not labelled:
             rest = room - text_width(" · ".join([*facts, ""]), _SMALL_TYPE)

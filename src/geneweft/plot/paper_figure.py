@@ -7,7 +7,7 @@ import numpy as np
 from ..model.charts import Panel
 from ..model.expression import Data
 from ..model.partition import Clusters
-from ..runtime.errors import GeneweftError, check_count, counted
+from ..runtime.errors import GeneweftError, check_count
 from ..view.arrangement import Order, choose
 from ..view.captions import what_was_clustered
 from ..view.chart_scales import round_ticks, scales_of
@@ -18,7 +18,7 @@ from ..view.profiles import OWN_COLOUR, profile_of
 from ..view.scene import Scene, as_scene
 from ..view.shading import Show, check_limits
 from ..view.story import ranked_cards
-from .callouts import cluster_spans, gene_examples
+from .callouts import cluster_spans, gene_examples, size_and_motif
 from .canvas import FAINT, INK, RULE, Figure, Size, styled
 from .chart_marks import Plane
 from .chart_panel import with_room
@@ -137,11 +137,7 @@ def _draw_clusters(panel: HeatPanel, cards: list[ClusterCard], right: float, has
         room = sheet.width - MARGIN - left + 0.33
         name = fitted(scene.genes.title_of(card), room, 7.5, "bold")
         sheet.text(left - 0.33, box.top + 0.05, name, 7.5, weight="bold")
-        facts = [
-            counted(card.size, scene.genes.noun),
-            *(f"motif {one['consensus']}" for one in card.motifs[:1]),
-        ]
-        facts += [f"stability {card.score[1]:.2f}"] if card.score else []
+        facts = size_and_motif(scene, card) + ([f"stability {card.score[1]:.2f}"] if card.score else [])
         taken = text_width(name, 7.5, "bold") + 0.1
         if text_width(facts[0], 6.5) <= room - taken:
             line = wrapped(facts, " · ", room - taken, 6.5)[0]

@@ -9,7 +9,6 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from ..model.tree import Tree
 from ..view.arrangement import runs
 from ..view.colours import NO_LEVEL, as_rgb, cluster_colour
 from ..view.sample_names import short_names
@@ -142,7 +141,8 @@ def supported_tree(result: "Support", *, least: float = 0.95, size: Size | None 
     tree, au = result.tree, result.table["au"].to_numpy()[:-1]
     n = len(tree.ids)
     size = size or (7, max(3.5, 1.2 + n * _LINE) if n <= _MOST_NAMED_LEAVES else 12)
-    heights, places = _node_positions(tree)
+    merges, places = tree.monotone_heights, tree.places
+    heights = np.append(np.full(n, merges.min() - 0.08 * (np.ptp(merges) or 1)).clip(min=0), merges)
     parents = np.empty(2 * n - 2, dtype=np.int64)
     parents[tree.children] = np.arange(n, 2 * n - 1)[:, None]
     stems = np.stack([[heights[:-1], places[:-1]], [heights[parents], places[:-1]]]).transpose(2, 0, 1)
@@ -178,18 +178,6 @@ def _draw_pac(axes: Axes, table: pd.DataFrame, count: int) -> None:
     axes.plot(count, table.set_index("n_clusters")["pac"][count], "o", color=ACCENT)
     axes.set(xlabel="Clusters", ylabel="Ambiguous pairs (PAC)", ylim=(-0.02, None))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-
-
-def _node_positions(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's height, and its place between its children."""
-    n = len(tree.ids)
-    places = tree.starts[:n].astype(float).tolist()
-    for left, right in tree.children.tolist():
-        places.append((places[left] + places[right]) / 2)
-    heights = tree.monotone_heights
-    return np.append(
-        np.full(n, heights.min() - 0.08 * (np.ptp(heights) or 1)).clip(min=0), heights
-    ), np.array(places)
 
 
 def _spaced(places: np.ndarray, sizes: np.ndarray, room: float) -> list[int]:

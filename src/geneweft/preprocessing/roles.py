@@ -12,6 +12,7 @@ from ..model.sample_groups import PerSample, sample_column
 from ..model.sheets.courses import FEWEST_TIMES, courses_in_names
 from ..runtime.errors import GeneweftError, check_choice, warn
 from ..runtime.messages import note
+from ..runtime.signatures import as_list
 from .design.conditions import (
     fill_blank_controls,
     find_conditions,
@@ -82,9 +83,9 @@ def read_design(
         if not isinstance(replicates, str):
             sheet.add({"replicates": sample_column(expression, replicates)})
             replicates = "replicates"
-        condition = [*_listed(condition), replicates]
+        condition = [*as_list(condition), replicates]
         time = time or (None if replicates == "none" else "none")
-    given = dict(zip(_ORDER, map(_listed, (condition, time, block, batch)), strict=False))
+    given = dict(zip(_ORDER, map(as_list, (condition, time, block, batch)), strict=False))
     pair_survival(sheet, survival, {name.lower() for names in given.values() for name in names})
     from_names = add_names(sheet, expression.samples)
     fill_blank_controls(sheet)
@@ -141,10 +142,6 @@ def read_design(
         notes += (confounding(design, confounded),)
         warn(notes[-1])
     return replace(design, notes=notes)
-
-
-def _listed(names: Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
 
 
 def _make_traits(sheet: Sheet, declared: list[Column]) -> None:

@@ -1,6 +1,5 @@
 """The parts of the page and their words, which can be read even where its script does not run."""
 
-import re
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import pairwise
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from ..model.section import Section
 from ..runtime.errors import counted
+from ..runtime.messages import OPTION
 from ..view.captions import what_was_clustered
 from ..view.scene import Axis, Scene
 from ..view.story import Point
@@ -15,7 +15,6 @@ from ..view.tracks import MOST_LEVELS, Track
 
 _LONG_HEADLINE = 150  # letters
 _FINDINGS_AT_FIRST = 4
-_OPTION = re.compile(r"`([a-z][a-z_0-9]*)`")
 _STUDIES = {
     "experiment": "An experiment with replicates",
     "cohort": "A cohort",
@@ -140,4 +139,4 @@ def _listed(texts: Iterable[str], **attributes: str) -> Html:
 
 def _with_options(sentence: str) -> list[str]:
     """The library writes an option as `keep_samples`."""
-    return [tag("code", part) if at % 2 else part for at, part in enumerate(_OPTION.split(sentence))]
+    return [tag("code", part) if at % 2 else part for at, part in enumerate(OPTION.split(sentence))]

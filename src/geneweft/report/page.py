@@ -73,12 +73,12 @@ def render_sections(sections: Sequence[Section], command: str = "") -> str:
     )
 
 
-def notebook_html(findings: Findings, *, height: int = 820) -> str:
+def notebook_html(findings: Findings) -> str:
     """The report in a frame of its own, with the heat map first, for `_repr_html_`."""
     page = escape(_scene_page(as_scene(findings), "blue_red", _NOTEBOOK_MATRIX_BYTES, "notebook"))
     return (
         f'<iframe title="geneweft report" sandbox="allow-scripts allow-downloads" allow="clipboard-write" '
-        f'style="width:100%;height:{int(height)}px;border:1px solid #dde1e6;border-radius:8px" '
+        'style="width:100%;height:820px;border:1px solid #dde1e6;border-radius:8px" '
         f'srcdoc="{page}"></iframe>'
     )
 

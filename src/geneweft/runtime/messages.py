@@ -1,6 +1,7 @@
 """Notes and progress. The library only reports them; the command line shows them."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,9 @@ from functools import partial
 
 Advance = Callable[[float], None]
 ProgressDisplay = Callable[[str, float], AbstractContextManager[Advance]]
+
+# How a message names an option, which the terminal and the report each show in their own way.
+OPTION = re.compile(r"`([a-z][a-z_0-9]*)`")
 
 log = logging.getLogger("geneweft")
 progress_display: ContextVar[ProgressDisplay | None] = ContextVar("progress_display", default=None)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import fdtrc, stdtr
 
 from .empirical_bayes import Moderated
-from .linear_model import LinearFit, fit_model, orthonormal
+from .linear_model import LinearFit, fit_model, known_rows, orthonormal
 
 Which = slice | np.ndarray | list[int]
 
@@ -36,7 +36,7 @@ def f_test(fit: LinearFit, noise: Moderated, which: Which = slice(None)) -> Test
     weights and gaps. A gene whose gaps hide a contrast is tested on the rest, by the extra sum of squares.
     """
     contrasts = fit.contrasts[which]
-    directions = contrasts @ orthonormal(fit.design[~np.isnan(fit.design).any(axis=1)])[1]
+    directions = contrasts @ orthonormal(fit.design[known_rows(fit.design)])[1]
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     axes, sizes, _ = np.linalg.svd(directions, full_matrices=False)
     independent = sizes > 1e-6 * sizes[0]
@@ -52,7 +52,7 @@ def _extra_squares(fit: LinearFit, rows: np.ndarray, contrasts: np.ndarray) -> t
     """The squares and the freedom that the residuals gain if the contrasts are held at 0."""
     free = np.linalg.svd(contrasts)[2][np.linalg.matrix_rank(contrasts) :].T
     weights = None if fit.weights is None else np.broadcast_to(fit.weights, fit.values.shape)[rows]
-    known = ~np.isnan(fit.design).any(axis=1)
+    known = known_rows(fit.design)
     reduced = np.where(np.abs(product := fit.design[known] @ free) < 1e-12, 0, product)
     null = fit_model(
         fit.values[rows][:, known],

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.design import Column
 from ..runtime.errors import GeneweftError
-from .linear_model import orthonormal
+from .linear_model import known_rows, rank_of
 
 
 class DesignMatrix(NamedTuple):
@@ -49,12 +49,10 @@ def design_matrix(terms: Sequence[Column] | Mapping[str, np.ndarray], n_samples:
 
 def confounders(design: DesignMatrix, term: str) -> list[str]:
     """The fewest other terms that hide some of `term`'s coefficients; none if all can be estimated."""
-    matrix = design.matrix[~np.isnan(design.matrix).any(axis=1)]
+    matrix = design.matrix[known_rows(design.matrix)]
 
     def rank(*terms: str) -> int:
-        return orthonormal(matrix[:, [0, *(place for name in terms for place in design.terms[name])]])[
-            0
-        ].shape[1]
+        return rank_of(matrix[:, [0, *(place for name in terms for place in design.terms[name])]])
 
     def hide(others: list[str]) -> bool:
         return rank(term, *others) - rank(*others) < rank(term) - 1

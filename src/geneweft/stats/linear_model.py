@@ -52,7 +52,7 @@ def fit_model(
     a NaN in `design` are left out. The design need not have full rank.
     """
     contrasts = np.eye(design.shape[1]) if contrasts is None else np.atleast_2d(contrasts)
-    known = ~np.isnan(design).any(axis=1)
+    known = known_rows(design)
     used = slice(None) if known.all() else known
     basis, to_basis = orthonormal(design[used])
     turned, n_apart = _with_disjoint_first(design[used], basis)
@@ -182,3 +182,13 @@ def _weighted(
 
 def _unexplained(total: np.ndarray, explained: np.ndarray) -> np.ndarray:
     return np.where(total - explained > 1e-14 * total, total - explained, 0)
+
+
+def known_rows(design: np.ndarray) -> np.ndarray:
+    """A mask of the samples that have every term."""
+    return ~np.isnan(design).any(axis=1)
+
+
+def rank_of(design: np.ndarray) -> int:
+    """Among the samples that have every term."""
+    return orthonormal(design[known_rows(design)])[0].shape[1]

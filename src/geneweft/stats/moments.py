@@ -40,9 +40,9 @@ class GroupMoments(NamedTuple):
         return np.nansum(self.counts * np.square(self.means - self.grand_means[:, None]), axis=1)
 
 
-def group_moments(values: np.ndarray, codes: np.ndarray, n_groups: int | None = None) -> GroupMoments:
+def group_moments(values: np.ndarray, codes: np.ndarray) -> GroupMoments:
     """`codes` give each column's group, from 0; columns with a negative code are left out."""
-    members = (codes[:, None] == np.arange(codes.max() + 1 if n_groups is None else n_groups)).astype(float)
+    members = (codes[:, None] == np.arange(codes.max() + 1)).astype(float)
 
     def of_tile(rows: slice) -> tuple[np.ndarray, ...]:
         tile = np.array(values[rows], dtype=np.float64)

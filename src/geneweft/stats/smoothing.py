@@ -53,14 +53,11 @@ def _windows(x: np.ndarray, corners: np.ndarray, size: int) -> list[tuple[slice,
     return windows
 
 
-def natural_spline(x: np.ndarray, freedom: int, at: np.ndarray | None = None) -> np.ndarray:
-    """A column for each degree of freedom, without the constant: a basis of R's `ns(x, df)`.
-
-    The knots are quantiles of `x`. The basis is evaluated at `x`, or at `at`.
-    """
+def natural_spline(x: np.ndarray, freedom: int) -> np.ndarray:
+    """A column for each degree of freedom, without the constant: a basis of R's `ns(x, df)`."""
     knots = np.unique(np.nanquantile(x, np.linspace(0, 1, freedom + 1)))
     extent = (knots[-1] - knots[0]) or 1
-    place, knots = ((x if at is None else at) - knots[0]) / extent, (knots - knots[0]) / extent
+    place, knots = (x - knots[0]) / extent, (knots - knots[0]) / extent
     cubes = np.maximum(place[:, None] - knots, 0)
     cubes *= cubes * cubes
     bends = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])

@@ -71,9 +71,8 @@ class Consensus:
         """Average linkage on 1 - consensus."""
         distances = _matrix(self._labels(n_clusters)[self.order])
         np.subtract(1, np.nan_to_num(distances, copy=False), out=distances)
-        children, heights = average_merges(distances)
-        nodes = np.append(self.order, np.arange(len(heights)) + len(self.ids))
-        return Tree.from_merges(nodes[children], heights, self.ids, "consensus", "average")
+        tree = Tree.from_merges(*average_merges(distances), self.ids, "consensus", "average")
+        return tree.over(self.ids, self.order)
 
     def partition(self, n_clusters: int | None = None) -> Partition:
         """The cut of that tree. An item's `confidence` is its mean consensus with the rest of its cluster."""

@@ -1,7 +1,7 @@
 """Support for the branches of a tree, from the multiscale bootstrap."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -122,9 +122,7 @@ def branch_support(
     nodes = np.arange(n_items, 2 * n_items - 1)
     table = pd.DataFrame({"node": nodes, "size": tree.sizes[n_items:], "height": tree.heights})
     table["bp"], table["au"], table["au_error"] = fit_scales(frequencies, scales, n_draws)
-    by_input = Tree.from_merges(
-        np.append(rows, nodes)[tree.children], tree.heights, given.genes, tree.metric, tree.method
-    )
+    by_input = tree.over(given.genes, rows)
     return Support(by_input, table, pd.DataFrame(frequencies, pd.Index(nodes, name="node"), scales))
 
 
@@ -191,10 +189,7 @@ def _tree_of(call: Call, expression: Expression, random: np.random.Generator) ->
     if tree.ids.equals(expression.genes):
         return tree
     require_ids(expression.genes, tree.ids, "the method's tree")
-    nodes = np.arange(2 * len(tree.ids) - 1)
-    nodes[: len(tree.ids)] = require_ids(tree.ids, expression.genes, "the data")
-    linkage = np.column_stack([nodes[tree.children], tree.linkage[:, 2:]])
-    return replace(tree, linkage=linkage, ids=expression.genes)
+    return tree.over(expression.genes, require_ids(tree.ids, expression.genes, "the data"))
 
 
 @kernel

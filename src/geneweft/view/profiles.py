@@ -8,7 +8,7 @@ from .arrangement import Arrangement, runs
 from .clusters import ClusterCard
 from .sample_names import short_names
 from .scene import Scene
-from .shading import run_means
+from .shading import group_means, run_means
 from .tracks import Track
 
 OWN_COLOUR = "cluster"  # the group of marks that have the cluster's own colour
@@ -23,8 +23,7 @@ def profile_of(scene: Scene, card: ClusterCard, way: Arrangement) -> Panel:
     if track := _track_of(scene, card):
         return _against(track, _mean(values))
     if way.kind == "design" and (course := scene.course):
-        order = np.argsort(course.codes, kind="stable")[np.count_nonzero(course.codes < 0) :]
-        means = run_means(values[:, order].T, np.unique(course.codes[order], return_index=True)[1]).T
+        means = group_means(values, course.codes)
         names = [course.colours[line][0] for line in course.lines] if course.colours else OWN_COLOUR
         layers = _line_and_band(means, x=course.places, line=course.lines, group=names)
         return Panel(layers, x_label=course.label, x_ticks=dict(course.ticks), y_guides=(0,))

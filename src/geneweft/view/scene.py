@@ -18,6 +18,7 @@ from ..model.tree import Tree
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
 from ..runtime.messages import muted
+from ..runtime.signatures import as_list
 from .arrangement import Arrangement, are_together, arrangements, by_design
 from .clusters import ClusterCard, gene_cards, sample_cards
 from .course import Course, course_of, first_members, group_names
@@ -107,9 +108,7 @@ class Scene:
         if way.kind == "design" and len(labels) == len(self.design.samples):
             if not self.design.courses:
                 return self.design.groups + 1, dict(enumerate(group_names(self.design), 1))
-            groups = np.zeros(len(labels), dtype=np.int64)
-            for number, course in enumerate(self.design.courses, 1):
-                groups[course.columns] = number
+            groups = self.design.course_codes + 1
             return groups, {n: course.name or "time" for n, course in enumerate(self.design.courses, 1)}
         names = {card.number: f"{self.samples.cluster_noun} {card.number}" for card in self.samples.cards}
         return labels * (bool(names) and are_together(labels[way.order])), names
@@ -129,7 +128,7 @@ class Scene:
 
     def with_tracks(self, names: Sequence[str]) -> "Scene":
         by_name = {track.name: track for track in self.every_track}
-        names = [names] if isinstance(names, str) else names
+        names = as_list(names)
         if unknown := [name for name in names if name not in by_name]:
             raise GeneweftError(
                 f"There is no track {some_of(unknown)}. Those that tell these samples apart are: "
@@ -233,8 +232,7 @@ def _matched_tree(tree: Tree, ids: pd.Index, kind: str) -> Tree:
             f"The {kind} tree has {counted(len(tree.ids), 'leaf', 'leaves')}, but the data have "
             f"{counted(len(ids), kind)}. Give the data that the tree was made from."
         )
-    nodes = np.append(require_ids(tree.ids, ids, f"the {kind}s"), np.arange(len(ids), 2 * len(ids) - 1))
-    return replace(tree, linkage=np.column_stack([nodes[tree.children], tree.linkage[:, 2:]]), ids=ids)
+    return tree.over(ids, require_ids(tree.ids, ids, f"the {kind}s"))
 
 
 def _matched_clusters(clusters: Clusters, ids: pd.Index) -> Partition:

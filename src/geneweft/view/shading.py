@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..distance.metrics import DIFFERENCES
 from ..preprocessing.scales import LARGEST_LOG
 from ..runtime.errors import GeneweftError, check_choice
 from ..runtime.parallel import on_threads, spans
@@ -12,7 +13,6 @@ from .findings import Findings
 
 Show = Literal["auto", "values", "centred", "z_scores"]
 
-_LEVEL_METRICS = ("euclidean", "squared_euclidean", "manhattan")
 _CELLS_AT_ONCE = 250_000
 _ROUND_NUMBERS = np.array([1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10])
 
@@ -54,14 +54,8 @@ class Shading:
 
     def averaged(self, codes: np.ndarray) -> "Shading":
         """With a column for each code from 0: the mean of its columns, relative to the same row means."""
-        order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
-        starts = np.unique(codes[order], return_index=True)[1]
-        tiles = (
-            logged(self.values[part][:, order], self.log_offset) for part in row_spans(self.values.shape)
-        )
-        return replace(
-            self, values=np.vstack([run_means(tile.T, starts).T for tile in tiles]), log_offset=None
-        )
+        tiles = (logged(self.values[part], self.log_offset) for part in row_spans(self.values.shape))
+        return replace(self, values=np.vstack([group_means(tile, codes) for tile in tiles]), log_offset=None)
 
     def rows(self, positions: np.ndarray | slice) -> np.ndarray:
         shown = logged(self.values[positions], self.log_offset)
@@ -152,6 +146,12 @@ def run_means(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
         return sums / np.add.reduceat(present, starts, dtype=np.float64)
 
 
+def group_means(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """A column for each code from 0: the mean of the columns that have it."""
+    order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
+    return run_means(values[:, order].T, np.unique(codes[order], return_index=True)[1]).T
+
+
 def row_spans(shape: tuple[int, ...]) -> list[slice]:
     """Runs of rows that are small enough to copy freely."""
     return spans(shape[0], max(1, _CELLS_AT_ONCE // shape[1]))
@@ -174,9 +174,9 @@ def _row_summaries(rows: np.ndarray) -> np.ndarray:
 
 def _clustered_by_level(findings: Findings) -> bool:
     if findings.gene_tree is not None:
-        return findings.gene_tree.metric in _LEVEL_METRICS
+        return findings.gene_tree.metric in DIFFERENCES
     options = {} if findings.gene_clusters is None else findings.gene_clusters.parameters
-    return options.get("metric") in _LEVEL_METRICS and not options.get("standardise")
+    return options.get("metric") in DIFFERENCES and not options.get("standardise")
 
 
 def _round_up(number: float) -> float:

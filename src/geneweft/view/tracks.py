@@ -107,9 +107,7 @@ def _series(design: Design) -> list[Column]:
     """Time courses that only the samples' names tell apart."""
     if design.time is not None or not design.courses:
         return []
-    places = np.full(len(design.samples), len(design.courses))
-    for place, course in enumerate(design.courses):
-        places[course.columns] = place
+    places = np.where(design.course_codes < 0, len(design.courses), design.course_codes)
     names = [*(course.name or "time" for course in design.courses), _OTHER][: places.max() + 1]
     return [Column("series", "category", "condition", places.astype(float), tuple(names))]
 

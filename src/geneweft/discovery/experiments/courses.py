@@ -8,7 +8,7 @@ from ...model.identifiers import id_order
 from ...model.study import Study
 from ...runtime.parallel import on_threads, spans
 from ...runtime.seeds import random_stream
-from ...stats.linear_model import fit_model, orthonormal
+from ...stats.linear_model import fit_model, known_rows, orthonormal
 from .plans import Plan
 
 _N_DRAWS = 10
@@ -24,7 +24,7 @@ class Courses:
         assert plan.courses is not None
         self._genes, self._values, matrix = study.logs.genes, study.logs.values, plan.models[-1].matrix
         samples = id_order(study.logs.samples)
-        self._samples = samples[~np.isnan(matrix[samples]).any(axis=1)]
+        self._samples = samples[known_rows(matrix[samples])]
         self._matrix = matrix[self._samples]
         self._subjects = pd.factorize(
             self._samples if plan.subjects is None else plan.subjects[self._samples]
@@ -101,7 +101,7 @@ def _sample_weights(values: np.ndarray, matrix: np.ndarray, unusual: np.ndarray)
     weights = np.ones(len(matrix))
     others = matrix.copy()
     others[unusual] = np.nan
-    if len(unusual := unusual[~np.isnan(matrix[unusual]).any(axis=1)]):
+    if len(unusual := unusual[known_rows(matrix[unusual])]):
         fit = fit_model(values, others, matrix[unusual])
         with np.errstate(divide="ignore", invalid="ignore"):
             misses = np.square(values[:, unusual] - fit.effects) / (

@@ -13,7 +13,7 @@ from ...model.design import Column, Design
 from ...model.sample_groups import heading_among
 from ...runtime.errors import GeneweftError, listed, some_of
 from ...stats.design_matrix import design_matrix, is_factor, require_estimable
-from ...stats.linear_model import is_estimable
+from ...stats.linear_model import is_estimable, known_rows
 from ...stats.smoothing import natural_spline
 from .layout import level_codes, level_name, preposition
 from .plans import Contrast, Model, Plan, Tests
@@ -87,7 +87,7 @@ def plan_of_terms(terms: Sequence[Term], contrast: Contrast | None = None) -> Pl
     design = design_matrix(
         {name: np.column_stack(list(part.values())) for name, part in parts.items()}, n_samples
     )
-    known = ~np.isnan(design.matrix).any(axis=1)
+    known = known_rows(design.matrix)
     if contrast is not None:
         tests = _contrast(terms, contrast, known)
         wanted = [_name(term) for term in terms if contrast[0].name in _names(term)]

@@ -15,6 +15,7 @@ from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.messages import muted, note
+from ...runtime.signatures import as_list
 from ...stats.corrections import benjamini_hochberg
 from ..samples.intake import sound_study
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
@@ -99,9 +100,7 @@ def plan_for(
     if contrast is not None and (isinstance(contrast, str) or len(contrast) != 3):
         raise GeneweftError("`contrast` takes a column and two of its levels, as in dex treated control.")
     asked = None if contrast is None else (as_factor(column_named(design, contrast[0])), *contrast[1:])
-    extra = [
-        column_named(design, name) for name in ([covariates] if isinstance(covariates, str) else covariates)
-    ]
+    extra = [column_named(design, name) for name in as_list(covariates)]
     if formula is not None:
         return plan_of_terms(
             [*((variable_of(column),) for column in extra), *read_formula(formula, design)], asked

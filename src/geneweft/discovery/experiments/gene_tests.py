@@ -10,7 +10,7 @@ from ...runtime.errors import GeneweftError, counted
 from ...runtime.parallel import on_threads
 from ...stats.contrasts import f_test, t_tests
 from ...stats.empirical_bayes import moderate
-from ...stats.linear_model import fit_model, orthonormal
+from ...stats.linear_model import fit_model, known_rows, rank_of
 from ...stats.moments import group_moments
 from ...stats.voom import voom
 from .plans import Model, Plan
@@ -33,9 +33,9 @@ def run_plan(
     `offsets` are taken from each sample's values first.
     """
     first = plan.models[0]
-    used = ~np.isnan(first.matrix).any(axis=1)
+    used = known_rows(first.matrix)
     columns = slice(None) if used.all() else used
-    if orthonormal(first.matrix[used])[0].shape[1] >= used.sum():
+    if rank_of(first.matrix) >= used.sum():
         raise GeneweftError(
             f"With {plan.description}, the {counted(used.sum(), 'sample')} leave nothing to show the noise. "
             "Tests need more replicates, or fewer terms."

@@ -10,7 +10,7 @@ import numpy as np
 from ...model.design import Column
 from ...runtime.errors import GeneweftError, listed
 from ...stats.design_matrix import coded, confounders, design_matrix, require_estimable
-from ...stats.linear_model import is_estimable, orthonormal
+from ...stats.linear_model import is_estimable, known_rows, orthonormal, rank_of
 from ...stats.smoothing import natural_spline
 from .layout import Layout, is_ordered, level_codes
 
@@ -57,7 +57,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     """A mean for each group of replicates, or a spline for each time course, beside the `others`."""
     nuisance = {column.name: coded(column) for column in others}
     n_samples = len(factors[0].values)
-    layout = Layout.of(factors, ~np.isnan(design_matrix(nuisance, n_samples).matrix).any(axis=1))
+    layout = Layout.of(factors, known_rows(design_matrix(nuisance, n_samples).matrix))
     subject = listed([factor.name for factor in factors])
     n_groups, used = len(layout.groups), layout.of_samples >= 0
     smooth = n_groups == used.sum()
@@ -88,7 +88,7 @@ def plan_of(factors: Sequence[Column], others: Sequence[Column], contrast: Contr
     blocks = [c for c in others if c.role == "block" and not c.covariate and c.name in hiding]
     rest = {name: term for name, term in nuisance.items() if name not in [block.name for block in blocks]}
     across = model(rest, tests)
-    freedom = _rank(whole.matrix) - _rank(across.matrix)
+    freedom = rank_of(whole.matrix) - rank_of(across.matrix)
     if not freedom or not _estimable(across)[leading]:
         terms = rest if freedom else nuisance
         for factor in factors:
@@ -242,16 +242,8 @@ def _splines(layout: Layout, subject: str) -> np.ndarray:
     return np.column_stack(parts)
 
 
-def _known(matrix: np.ndarray) -> np.ndarray:
-    return matrix[~np.isnan(matrix).any(axis=1)]
-
-
-def _rank(matrix: np.ndarray) -> int:
-    return orthonormal(_known(matrix))[0].shape[1]
-
-
 def _estimable(model: Model) -> dict[str, bool]:
-    can = is_estimable(_known(model.matrix), np.concatenate(list(model.tests.values())))
+    can = is_estimable(model.matrix[known_rows(model.matrix)], np.concatenate(list(model.tests.values())))
     parts = np.split(can, np.cumsum([len(rows) for rows in model.tests.values()])[:-1])
     return {name: bool(part.all()) for name, part in zip(model.tests, parts, strict=True)}
 

@@ -1,10 +1,8 @@
 """Which gene has which GO term, from a GAF file or NCBI's gene2go."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -15,9 +13,8 @@ from ...model.gene_names import Rank, name_table
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
-from ..tables.text import open_binary
+from ..tables.text import streamed_lines
 
-_LONGEST_LINE = 2**20
 _ROWS_BETWEEN_CHECKS = 2**20
 _DATE = re.compile(r"! *(?:date.generated|generated): *(\d{4}-?\d\d-?\d\d)", re.IGNORECASE)
 _GENE2GO_ROW = re.compile(r"\d+\t\d+\t\w+:\w+\t")
@@ -37,14 +34,6 @@ class Associations:
     names: pd.DataFrame
     n_negated: int
     date: str
-
-
-@contextmanager
-def streamed_lines(path: PathLike) -> Iterator[Iterator[str]]:
-    """The lines of a database's dump, which may be far larger than the part that is needed."""
-    with open_binary(path) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-        yield iter(lambda: text.readline(_LONGEST_LINE), "")
 
 
 def read_associations(path: PathLike, taxon: int | None = None) -> Associations:

@@ -71,7 +71,7 @@ def read_genes_of_interest(path: PathLike, *, fdr: float = 0.05) -> list[str]:
     ids = np.array(body.columns([_id_position(names, body)])[0], dtype=object)
     if tested:
         p = _numbers(body, tested[0])
-        p[~np.isnan(p)] = p[~np.isnan(p)] if adjusted else benjamini_hochberg(p[~np.isnan(p)])
+        p = p if adjusted else benjamini_hochberg(p)
         rule = f"{names[tested[0]]}{'' if adjusted else ', once adjusted,'} is at most {fdr:g}"
         if not (p <= fdr).any():
             raise GeneweftError(f"{path} has no row whose {rule}. Give a plain list of the genes you want.")
@@ -87,17 +87,20 @@ def _has_numbers(grid: Grid) -> bool:
 def _named_rows(grid: Grid) -> tuple[list[str], Grid]:
     """As `_ranked_rows`, for a table of words, whose first line is a header only if it says so."""
     names, body = split_sheet(grid)
-    if not any(len(name) > 1 and names_ids(name) for name in names):
+    if not _id_columns(names):
         names, body = [""] * len(names), grid[len(grid) - len(body) - 1 :]
     return names, without_remarks(names, body)
+
+
+def _id_columns(names: list[str]) -> list[int]:
+    return [at for at, name in enumerate(names) if len(name) > 1 and names_ids(name)]
 
 
 def _id_position(names: list[str], body: Grid) -> int:
     """The first column, if it holds R's row names or is named for genes; else the first that is."""
     first = body.take(body.spread(25)).columns([0])[0]
-    named = [at for at, name in enumerate(names) if len(name) > 1 and names_ids(name)]
     is_row_names = not names[0] and not all(cell.isdigit() and int(cell) <= len(body) for cell in first)
-    return 0 if is_row_names else min(named, default=0)
+    return 0 if is_row_names else min(_id_columns(names), default=0)
 
 
 def _numbers(body: Grid, column: int) -> np.ndarray:
@@ -139,8 +142,7 @@ def _is_heading(cell: str) -> bool:
 def _columns(names: list[str], body: Grid, wanted: str | None) -> tuple[int, int]:
     """The positions of the genes and of the scores."""
     if len(names) > 2:
-        named = [at for at, name in enumerate(names) if len(name) > 1 and names_ids(name)]
-        return min(named, default=0), _score_position(names, wanted, body.name)
+        return min(_id_columns(names), default=0), _score_position(names, wanted, body.name)
     first = body.take(body.spread(25)).columns([0])[0]
     if wanted is None and 2 * sum(is_number(cell) and not _WHOLE.fullmatch(cell) for cell in first) > len(
         first
@@ -177,7 +179,7 @@ def listed_genes(grid: Grid) -> pd.Index:
     if not is_gene_list(grid) or not rows:
         raise GeneweftError(f"{grid.name} should list genes, one on each line.")
     genes = [cell for cells in rows for cell in cells if cell]
-    heading = next((row for row, cell in enumerate(genes[:4]) if len(cell) > 1 and names_ids(cell)), -1)
+    heading = min(_id_columns(genes[:4]), default=-1)
     if heading + 1 == len(genes):
         raise GeneweftError(f"{grid.name} lists no genes.")
     return pd.Index(genes[heading + 1 :], name=genes[heading] if heading >= 0 else None, dtype=object)

@@ -1,6 +1,7 @@
 """GO terms as gene sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from ...model.gene_sets import GeneSets, membership_matrix
 from ...runtime.errors import GeneweftError, check_choice, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.messages import note
+from ...runtime.signatures import as_list
 from .gaf import Associations, read_associations
 from .obo import Ontology, read_obo
 
@@ -64,7 +66,7 @@ def read_go(
     >>> "MCM2" in sets["GO:0042555"]
     True
     """
-    aspects = [aspects] if isinstance(aspects, str) else aspects  # type: ignore[list-item]
+    aspects = as_list(aspects)
     for aspect in aspects:
         check_choice("aspects", aspect, Aspect)
     wanted, unwanted = _codes(evidence), _codes(exclude_evidence)
@@ -88,14 +90,13 @@ def read_go(
             f"{annotations} uses no term of {ontology}" + (" in those aspects" if aspects else "") + ". Its "
             f"terms look like {some_of(cited[:2])}, and the ontology's like {some_of(graph.terms[:2])}."
         )
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
     sources = (Path(ontology), Path(annotations))
-    return GeneSets(sets.membership, sets.info, sets.genes, sets.names, notes=notes, sources=sources)
+    return replace(sets, notes=notes, sources=sources)
 
 
 def _codes(given: Sequence[str]) -> set[str]:
-    codes = set(" ".join([given] if isinstance(given, str) else given).upper().replace(",", " ").split())
+    codes = set(" ".join(as_list(given)).upper().replace(",", " ").split())
     known = _EXPERIMENTAL | _INFERRED | _STATED
     if unknown := codes - known - {"EXPERIMENTAL"}:
         raise GeneweftError(

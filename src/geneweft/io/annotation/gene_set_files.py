@@ -10,7 +10,7 @@ from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ..tables.grid import Grid, read_grid
-from ..tables.headers import plain_name
+from ..tables.headers import name_shape, plain_name
 from ..tables.numbers import is_missing
 from ..tables.sheets import distinct
 
@@ -105,13 +105,9 @@ def _lack_descriptions(rows: list[list[str]]) -> bool:
     seconds = {row[1] for row in rows if len(row) > 2 and row[1] != row[0]}
     if not seconds or any(is_missing(cell) or not _GENE_NAME.fullmatch(cell) for cell in seconds):
         return False
-    shapes = {_shape(gene) for row in rows[:50] for gene in row[2:500]}
+    shapes = {name_shape(gene) for row in rows[:50] for gene in row[2:500]}
     distinct_enough = 2 * len(seconds) > sum(len(row) > 2 for row in rows)
-    return distinct_enough and 2 * sum(_shape(cell) in shapes for cell in seconds) > len(seconds)
-
-
-def _shape(name: str) -> str:
-    return re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", re.sub("[0-9]+", "9", name)))
+    return distinct_enough and 2 * sum(name_shape(cell) in shapes for cell in seconds) > len(seconds)
 
 
 def _go_terms(rows: list[list[str]], path: PathLike) -> list[list[str]]:

@@ -16,7 +16,8 @@ from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ..tables.grid import read_grid
 from ..tables.numbers import is_missing
-from .gaf import database_id, streamed_lines
+from ..tables.text import streamed_lines
+from .gaf import database_id
 from .platforms import read_platform
 
 _GENE_INFO_ROW = re.compile(r"\d+\t\d+\t(?:[^\t]+\t){4}")

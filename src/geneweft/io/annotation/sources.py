@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from os import PathLike as OsPath
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from ...model.gene_names import Rank, name_table
 from ...model.gene_sets import GeneSets, membership_matrix
 from ...runtime.errors import GeneweftError, warn
 from ...runtime.files import PathLike
+from ...runtime.signatures import as_list
 from ..downloads.organisms import find_organism, gene_info_file, go_files
 from ..tables.sheets import distinct
 from .gene_ontology import Aspect, read_go
@@ -59,7 +59,7 @@ def read_annotation(
     ignore_case
         Match symbols even if their letter case suggests another species, as Actb does beside ACTB.
     """
-    set_files, maps = _paths(gene_sets), _paths(id_map)
+    set_files, maps = as_list(gene_sets), as_list(id_map)
     species = None if organism is None else find_organism(organism)
     if species:
         taxon = taxon or species.taxon
@@ -90,10 +90,6 @@ def read_annotation(
     for path in maps:
         sets = with_id_map(sets, path, taxon=taxon)
     return replace(reduce(_joined, collections[1:], sets), ignore_case=ignore_case)
-
-
-def _paths(given: Sequence[PathLike] | PathLike | None) -> list[PathLike]:
-    return [given] if isinstance(given, str | OsPath) else list(given or ())
 
 
 def _joined(first: GeneSets, second: GeneSets) -> GeneSets:

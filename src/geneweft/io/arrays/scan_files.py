@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from os import PathLike as OsPath
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ...runtime.messages import note
 from ...runtime.parallel import on_threads
+from ...runtime.signatures import as_list
 from ..tables.grid import as_grid, read_grid
 from ..tables.headers import plain_name
 from ..tables.text import open_binary
@@ -56,7 +56,7 @@ def read_scans(
         The column that names the spots, such as ID, Name or GeneName. By default ID or ProbeName, unless
         over a fifth of its cells are placeholders such as "N/A".
     """
-    found = _sorted_by_kind([files] if isinstance(files, str | OsPath) else list(files))
+    found = _sorted_by_kind(as_list(files))
     if found["slide"] and found["CEL"]:
         raise GeneweftError(
             f"{found['slide'][0]} and {found['CEL'][0]} are of different platforms. Take each alone."

@@ -18,6 +18,7 @@ from ...runtime.errors import GeneweftError, check_count, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.memory import require_memory
 from ...runtime.messages import progress
+from ...runtime.signatures import as_list
 from ..formats.h5ad import naming_damage
 from ..tables.matrix import sample_annotation
 from ..tables.sample_sheets import one_spelling
@@ -73,7 +74,7 @@ def pseudobulk(
     ACTB   5.0  7.0
     """
     check_count("min_cells", min_cells)
-    by = [by] if isinstance(by, str) else by
+    by = as_list(by)
     sources = cell_sources(cells)
     with ExitStack() as files:
         parts = []

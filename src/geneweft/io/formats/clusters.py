@@ -13,6 +13,7 @@ from ...model.partition import Partition, as_partition
 from ...runtime.errors import GeneweftError, check_choice, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.messages import note
+from ...runtime.signatures import as_list
 from ..tables.grid import Grid, read_grid
 from ..tables.headers import ORANGE_TYPES, names_ids, plain_name, split_sheet
 from ..tables.matrix import sample_annotation
@@ -57,7 +58,7 @@ def read_clusters(
         if not path.is_file():
             raise GeneweftError(f"{folder} has no {path.name}. Was it the other axis that was clustered?")
     labels, sheet = label_table(path, column)
-    none = [unassigned] if isinstance(unassigned, str) else list(map(str, unassigned))
+    none = list(map(str, as_list(unassigned)))
     partition = _partition(labels.mask(labels.isin(none), ""), path, sheet)
     shown = ("", labels.name, _id_column(sheet, str(labels.name)))
     details = sample_annotation((key, sheet[key].tolist()) for key in sheet if key not in shown)

@@ -1,14 +1,13 @@
 """Where genes lie, from a GFF3 or GTF file."""
 
 import re
-from io import TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...runtime.errors import GeneweftError
 from ...runtime.files import PathLike
-from ..tables.text import open_binary
+from ..tables.text import streamed_lines
 
 _ATTRIBUTE = re.compile(r'(?:^|;)\s*(\w+)(?:=([^;]*)| +"([^"]*)"| +([^;]*))')
 _NAME_KEYS = ("locus_tag", "gene_id", "ID", "Name", "gene", "gene_name")
@@ -29,7 +28,7 @@ def read_genes(path: PathLike) -> list[Gene]:
     path = Path(path)
     genes: list[Gene] = []
     spanned: dict[tuple[str, str, str], Gene] = {}
-    with open_binary(path) as stream, TextIOWrapper(stream, "utf-8-sig", errors="replace") as file:
+    with streamed_lines(path) as file:
         for number, line in enumerate(map(str.strip, file), 1):
             if line.startswith(("##FASTA", ">")):
                 break

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...distance.metrics import DIFFERENCES
 from ...model.expression import Data, Expression, as_expression
 from ...model.frozen_arrays import handed_over
 from ...model.identifiers import require_ids
@@ -14,7 +15,7 @@ from ...model.tree import Tree
 from ...runtime.errors import GeneweftError, counted
 from ...runtime.files import PathLike, replacing
 from ..reading_notes import reported
-from ..tables.expression_table import read_table
+from ..tables.expression_table import read_table, without_leaf_names
 from ..tables.grid import read_grid
 from ..tables.headers import ID_MARK
 from ..tables.labelled_rows import LabelledRows, text_chunks
@@ -22,8 +23,6 @@ from ..tables.matrix import Choices
 from ..tables.numbers import Notation, find_notation, is_number
 from ..tables.row_roles import could_lose_rows
 from ..tables.sheets import as_texts
-
-_NOT_CORRELATIONS = ("euclidean", "squared_euclidean", "manhattan")
 
 
 class ClusteredTable(NamedTuple):
@@ -56,10 +55,8 @@ def read_cdt(path: PathLike) -> ClusteredTable:
         if file is None and names is not None
     ]
     data = replace(
-        data,
+        without_leaf_names(data),
         notes=(*data.notes, *lacking),
-        gene_info=data.gene_info.drop(columns="GID", errors="ignore"),
-        sample_info=data.sample_info.drop(columns="AID", errors="ignore"),
         sources=(path, *(file for file, tree in zip(files, trees, strict=True) if file and tree)),
     )
     return ClusteredTable(reported(data, path.name), *trees)
@@ -199,7 +196,7 @@ def _weights(weights: np.ndarray | None, count: int) -> list[str]:
 def _tree_rows(tree: Tree, leaves: list[str]) -> LabelledRows:
     heights = tree.monotone_heights
     largest = heights.max(initial=0)
-    if largest > 2 or (tree.metric in _NOT_CORRELATIONS and largest > 0):
+    if largest > 2 or (tree.metric in DIFFERENCES and largest > 0):
         heights = heights / largest
     nodes = [f"NODE{merge + 1}X" for merge in range(len(heights))]
     left, right = np.array([*leaves, *nodes], dtype=object)[tree.children.T].tolist()

@@ -14,11 +14,11 @@ from ...model.frozen_arrays import handed_over
 from ...runtime.errors import GeneweftError, counted, some_of, warn
 from ...runtime.files import PathLike
 from ...runtime.messages import note
-from ..annotation.gaf import streamed_lines
 from ..tables.grid import Grid, read_grid
 from ..tables.headers import plain_name
 from ..tables.numbers import is_missing
 from ..tables.sheets import as_texts
+from ..tables.text import streamed_lines
 
 _FEATURE = re.compile(r"(?:[^\t]*\t){3}\d+\t\d+\t[^\t]*\t[-+.?]\t")
 _ATTRIBUTE = re.compile(r'\b(gene_id|gene_name|Parent)[ =]"*(?:gene:)?([^";\n]+)')

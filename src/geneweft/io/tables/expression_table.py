@@ -144,3 +144,10 @@ def _with_sample_rows(data: Expression, above: Cells, samples: list[int]) -> Exp
     info = sample_annotation(above.take(rows).rows_about(samples), above.notation)
     given = None if weights is None else above.take([weights]).weights(samples)[0]
     return replace(data, sample_info=info, sample_weights=given)
+
+
+def without_leaf_names(data: Expression) -> Expression:
+    """A CDT's GID and AID only tie its rows and columns to the files of their trees."""
+    genes, samples = data.gene_info, data.sample_info
+    genes, samples = genes.drop(columns="GID", errors="ignore"), samples.drop(columns="AID", errors="ignore")
+    return replace(data, gene_info=genes, sample_info=samples)

@@ -16,6 +16,7 @@ from ...model.expression import Data, Expression, as_expression
 from ...runtime.errors import GeneweftError, counted, some_of
 from ...runtime.files import PathLike
 from ...runtime.messages import note
+from ...runtime.signatures import as_list
 from ..formats.broad import is_cls, read_cls
 from ..formats.geo import is_geo, series_samples
 from .grid import as_grid
@@ -78,7 +79,7 @@ def drop_samples(data: Data, samples: PathLike | Iterable[object]) -> Expression
     """
     data = as_expression(data)
     names = as_texts(data.samples)
-    entries = set(map(str, [samples] if isinstance(samples, str | os.PathLike) else samples))
+    entries = set(map(str, as_list(samples)))
     unwanted = np.array([name in entries for name in names], dtype=bool)
     for entry in sorted(entries.difference(names)):
         found = match_names(names, [entry]) >= 0

@@ -22,13 +22,13 @@ _AWKWARD_IN_CSV = re.compile(r'["\t\n\r,;|]')
 _AWKWARD_IN_TSV = re.compile(r'["\t\n\r]|[;,] *(?:[=@]|[+-]\w+[(|])')
 
 
-def read_sheet(path: PathLike, *, header: bool = True, worksheet: str | None = None) -> pd.DataFrame:
+def read_sheet(path: PathLike, *, header: bool = True) -> pd.DataFrame:
     """A delimited or xlsx table with every cell as text, stripped, and "" where it is empty.
 
     Titles above the header, comments, and empty rows and columns are left out. With `header=False` every
     other line is a row, and the columns are numbered from 0.
     """
-    grid = read_grid(path, worksheet)
+    grid = read_grid(path)
     if header:
         return as_sheet(*split_sheet(grid))
     body = grid.take([row for row, line in enumerate(grid.lines) if not line.startswith("#")])

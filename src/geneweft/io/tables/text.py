@@ -20,6 +20,7 @@ MAX_BYTES = 32 * 2**30
 MAX_PACKING = 400
 _ANY_PACKING_BYTES = 32 * 2**20
 _CHUNK_BYTES = 16 * 2**20
+_LONGEST_LINE = 2**20
 # While text is decoded and cut into lines, this many copies of it exist.
 _TEXT_COPIES = 3
 
@@ -106,3 +107,11 @@ def as_text(raw: bytes, name: object) -> str:
     if found is None or "\0" in (text := str(found)):
         raise GeneweftError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@contextmanager
+def streamed_lines(path: PathLike) -> Iterator[Iterator[str]]:
+    """The lines of a database's dump, which may be far larger than the part that is needed."""
+    with open_binary(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
+        yield iter(lambda: text.readline(_LONGEST_LINE), "")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -73,17 +74,17 @@ def _end_in_counts(names: list[str]) -> bool:
     return all(numbers) and _count(numbers)
 
 
+def shared_folder_and_end(names: Sequence[str]) -> tuple[str, str]:
+    """The folders with which all `names` start, and the characters in which all end."""
+    start, end = (commonprefix(each) for each in (names, [name[::-1] for name in names]))  # noqa: RUF071
+    return re.sub(r"[^/\\]*\Z", "", start), end[::-1]
+
+
 def _without_paths(names: Sequence[str]) -> list[str]:
     """Without the folders, and the ending such as "Aligned.out.bam", that all share."""
-    start = re.sub(r"[^/\\]*$", "", _shared_start(names))
-    shared = _shared_start([name[::-1] for name in names])[::-1]
+    start, shared = shared_folder_and_end(names)
     ending = re.search(r"(Aligned|[./\\][A-Za-z]{2}).*", shared)
     return [name[len(start) : len(name) - (len(ending[0]) if ending else 0)] for name in names]
-
-
-def _shared_start(names: Sequence[str]) -> str:
-    columns = zip(min(names, default=""), max(names, default=""), strict=False)
-    return "".join(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], columns))
 
 
 def _name_subjects(matches: list[re.Match[str]]) -> bool:
@@ -140,8 +141,8 @@ def _cut(
     return found, [" ".join(_TOKEN.findall(rest)) for rest in rests]
 
 
-def _are_replicated(groups: Sequence[str], least: float = 0.75) -> bool:
-    return sum(size for size in Counter(groups).values() if size > 1) >= least * len(groups)
+def _are_replicated(groups: Sequence[str]) -> bool:
+    return sum(size for size in Counter(groups).values() if size > 1) >= 0.75 * len(groups)
 
 
 def _count(numbers: list[str]) -> bool:
