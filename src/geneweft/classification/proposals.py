@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +83,7 @@ class GeneFunctions(Section):
         """The held-out performance of the best classes."""
         table = self.table.head(most)
         names = [f"{name} ({size:,})" for name, size in zip(table["name"], table["size"], strict=True)]
-        panel = partial(Panel, **named_rows(names))
+        rows = named_rows(names)
 
         def marks(mark: Mark, column: str, group: str) -> Layer:
             return Layer(
@@ -94,8 +93,8 @@ class GeneFunctions(Section):
         shares = (marks("points", "precision", "precision"), marks("points", "recall", "recall"))
         savings = (marks("bars", "savings", "classifier"), marks("points", "neighbour_savings", "neighbours"))
         panels = (
-            panel(shares, x_label="Share, in held-out genes", x_limits=(-0.03, 1.03)),
-            panel(savings, x_label="Savings: 2 × true calls − false calls"),
+            Panel(shares, x_label="Share, in held-out genes", x_limits=(-0.03, 1.03), **rows),
+            Panel(savings, x_label="Savings: 2 × true calls − false calls", **rows),
         )
         caption = (
             "Precision is the share of calls that are right, and recall the share of members that are called."
