@@ -28,6 +28,7 @@ check-install:
 benchmarks: $(VENV)/.has-benchmarks
 	$(BIN)/python -m benchmarks --publish
 	$(BIN)/python -m benchmarks.growth --publish
+	$(BIN)/python -m benchmarks.atlases --publish
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -81,6 +81,6 @@ JOBS = [
         "run",
         "Whole process: `geneweft run` on ALL, with stability, enrichment and report",
         command("run", "all.tsv", "--samples", SHEET, "--gene-sets", "sets.gmt"),
-        0.5,
+        3,
     ),
 ]
