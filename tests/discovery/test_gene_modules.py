@@ -312,11 +312,17 @@ def test_genes_that_stand_out_in_one_patient_form_no_module(n_copies):
     assert modules.n_clusters == 1
 
 
-def test_noise_that_a_patients_samples_share_forms_no_module():
-    data, _ = cohort([], 40, 1000)
-    values = np.repeat(data.to_numpy(), 3, axis=1) + np.random.default_rng(1).normal(0, 0.3, (1000, 120))
-    sheet = with_sheet(values, patient=np.repeat(data.columns, 3), age=np.repeat(range(30, 70), 3))
-    assert gw.gene_modules(sheet, block=["patient"]).n_clusters == 0
+@pytest.mark.parametrize("n_patients", [8, 14, 40])
+def test_noise_that_a_patients_samples_share_forms_no_module(n_patients):
+    data, _ = cohort([], n_patients, 1000)
+    random = np.random.default_rng(1)
+    values = np.repeat(data.to_numpy(), 3, axis=1) + random.normal(0, 0.3, (1000, 3 * n_patients))
+    sheet = {"patient": np.repeat(data.columns, 3), "age": np.repeat(30 + np.arange(n_patients), 3)}
+    assert gw.gene_modules(with_sheet(values, **sheet), block=["patient"]).n_clusters == 0
+    values[:50] += random.normal(0, 3, 3 * n_patients)
+    modules = gw.gene_modules(with_sheet(values, **sheet), block=["patient"])
+    assert not modules.details["reason"][:50].str.contains("noise").any()
+    assert (modules.labels[:50] > 0).mean() > 0.5 and (modules.labels[50:] > 0).mean() < 0.03
 
 
 def test_the_marks_of_one_condition_are_called_what_they_are():

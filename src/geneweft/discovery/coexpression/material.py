@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...distance.centroids import cluster_means
 from ...model.alignment import align_genes
 from ...model.design import Design
 from ...model.identifiers import id_order
@@ -74,7 +75,7 @@ def material_of(study: Study, genes: Sequence[str] | None, by_replicates: bool, 
     is_large = has_many and len(rows) >= FEWEST_GENES
     fits = ~is_flat(values)
     if not is_large and n_groups is None:
-        fits[fits] = resembles_others(values[fits], seed)
+        fits[fits] = _beyond_noise(values[fits], subjects, seed)
     if not fits.all():
         reasons[rows[~fits]] = _LIKE_NOISE
     # Values from similar genes would make a module look tighter in every half of the samples.
@@ -111,6 +112,20 @@ def _independent_units(design: Design) -> np.ndarray:
     if groups.max() + 1 >= _FEWEST_SUBJECTS and (not is_repeated or groups.max() > subjects.max()):
         return groups
     return subjects if subjects.max() + 1 >= _FEWEST_SUBJECTS else np.arange(len(subjects))
+
+
+def _beyond_noise(values: np.ndarray, subjects: np.ndarray, seed: int) -> np.ndarray:
+    """A subject's samples share their noise, so genes are tested between subjects, and within them."""
+    if (n_subjects := subjects.max() + 1) == len(subjects):
+        return resembles_others(values, seed)
+    values = _with_means(values)
+    within = np.linalg.qr(np.eye(n_subjects)[subjects], mode="complete")[0][:, n_subjects:]
+    parts = [
+        part
+        for part in (cluster_means(values.T, subjects).T, values @ within)
+        if part.shape[1] >= FEWEST_SAMPLES
+    ]
+    return np.any([resembles_others(part, seed) for part in parts or [values]], axis=0)
 
 
 def _responds(study: Study) -> np.ndarray:
