@@ -257,6 +257,14 @@ def test_small_and_large_modules_come_back_whole_from_among_noise(loadings, leas
     assert modules.table["stability"].median() > 0.9
 
 
+@pytest.mark.parametrize("n_samples", [24, 30])
+def test_a_large_loose_module_is_found_in_a_small_cohort(n_samples):
+    data, truth = cohort([20, 60, 60, 200, 500], n_samples, 2000, (0.7, 0.8))
+    labels = gw.gene_modules(data).labels.to_numpy()
+    best = np.bincount(labels[truth == 5]).argmax()
+    assert best and np.mean(truth[labels == best] == 5) > 0.9 and (labels == best).sum() > 400
+
+
 def test_every_gene_is_placed_by_its_correlation_with_the_eigengenes():
     data, _ = cohort([20, 30, 40], 40, 200)
     modules = gw.gene_modules(data)
@@ -318,9 +326,9 @@ def test_noise_that_a_patients_samples_share_forms_no_module(n_patients):
     random = np.random.default_rng(1)
     values = np.repeat(data.to_numpy(), 3, axis=1) + random.normal(0, 0.3, (1000, 3 * n_patients))
     sheet = {"patient": np.repeat(data.columns, 3), "age": np.repeat(30 + np.arange(n_patients), 3)}
-    assert gw.gene_modules(with_sheet(values, **sheet), block=["patient"]).n_clusters == 0
+    assert gw.gene_modules(with_sheet(values, **sheet), block=["patient"], kind="cohort").n_clusters == 0
     values[:50] += random.normal(0, 3, 3 * n_patients)
-    modules = gw.gene_modules(with_sheet(values, **sheet), block=["patient"])
+    modules = gw.gene_modules(with_sheet(values, **sheet), block=["patient"], kind="cohort")
     assert not modules.details["reason"][:50].str.contains("noise").any()
     assert (modules.labels[:50] > 0).mean() > 0.5 and (modules.labels[50:] > 0).mean() < 0.03
 

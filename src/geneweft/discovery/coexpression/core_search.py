@@ -25,6 +25,7 @@ _WHITENING = 1 / 3
 _DRAW_DENSITY, _CORE_DENSITY = 0.05, 0.15
 # Any large group keeps many of its links. This is what each e-fold in size must add to their share.
 _COST_OF_SIZE = 0.115
+_LARGE = 100  # from here on, a group need not keep still more of its links to count as a module
 # Genes that were picked for their close neighbours look more isolated, by this for each e-fold of choice.
 _COST_OF_CHOICE = 0.05
 _LEAST_ISOLATION = 0.23
@@ -114,11 +115,12 @@ def choose_modules(
     values: np.ndarray, points: np.ndarray, evidence: Evidence, min_size: int, n_subjects: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The label of each row, and each module's isolation. Chance counts a subject's samples once."""
-    groups, isolation = _most_isolated(evidence, min_size)
-    isolation -= _COST_OF_CHOICE * np.log(min(len(values), _MOST_CANDIDATES) / len(evidence.rows))
+    choice = _COST_OF_CHOICE * np.log(min(len(values), _MOST_CANDIDATES) / len(evidence.rows))
+    least = _LEAST_ISOLATION + choice - _COST_OF_SIZE * np.log(min_size / MIN_SIZE)
+    groups, isolation = _most_isolated(evidence, min_size, least)
     labels = np.zeros(len(values), dtype=np.int64)
     labels[evidence.rows] = groups + 1
-    kept = isolation + _COST_OF_SIZE * np.log(min_size / MIN_SIZE) >= _LEAST_ISOLATION
+    kept, isolation = np.isfinite(isolation), isolation - choice
     labels, isolation = pruned(values, renumbered(labels, kept), n_subjects), isolation[kept]
     kept = np.bincount(labels, minlength=len(isolation) + 1)[1:] >= min_size
     labels, isolation = renumbered(labels, kept), isolation[kept]
@@ -126,24 +128,35 @@ def choose_modules(
     return grown(points, renumbered(labels, kept), n_subjects), isolation[kept]
 
 
-def _most_isolated(evidence: Evidence, min_size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Join the cores at ever lower density. A union replaces its parts if it is more isolated than each."""
+def _most_isolated(evidence: Evidence, min_size: int, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """Join the cores at ever lower density. A union replaces its parts if it is more isolated than each.
+
+    Groups are compared at the full cost of their size, but a large one is excused part of that when it must
+    reach `least`. Most of the graph keeps its links whatever it holds: it is not excused, and must beat
+    parts that are. A group that falls short has an isolation of -inf.
+    """
+    most = 0.75 * len(evidence.rows)
 
     def isolation_of(groups: Groups) -> np.ndarray:
-        isolation = groups.kept_inside - _COST_OF_SIZE * np.log(groups.sizes / MIN_SIZE)
-        return np.where(groups.sizes >= min_size, isolation, -np.inf)
+        sizes = groups.sizes
+        excused = np.where(sizes > most, sizes, sizes.clip(max=max(_LARGE, min_size)))
+        both = groups.kept_inside[:, None] - _COST_OF_SIZE * np.log(np.c_[sizes, excused] / MIN_SIZE)
+        return np.where(((sizes >= min_size) & (both[:, 1] >= least))[:, None], both, -np.inf)
 
     current = communities(Groups.of_genes(evidence.agreed), _CORE_DENSITY)
     groups = Groups.of_genes(evidence.drawn).joined(current)
     best = isolation_of(groups)
-    chosen, scores, density = current.copy(), best, _DRAW_DENSITY
+    chosen, scores, density = current.copy(), best[:, 1], _DRAW_DENSITY
     while density * len(current) > 0.05:  # by then a single link holds even the largest groups together
         unions = communities(groups, density)
         current, groups = unions[current], groups.joined(unions)
-        own, of_parts = isolation_of(groups), np.full(len(groups.sizes), -np.inf)
+        own = isolation_of(groups)
+        of_parts = np.full(own.shape, -np.inf)
         np.maximum.at(of_parts, unions, best)
-        chosen = np.where((own > of_parts + 1e-9)[current], len(scores) + current, chosen)
-        scores, best, density = np.append(scores, own), np.maximum(own, of_parts), density / 2
+        replaces = own[:, 0] > np.where(groups.sizes > most, of_parts[:, 1], of_parts[:, 0]) + 1e-9
+        chosen = np.where(replaces[current], len(scores) + current, chosen)
+        scores, best = np.append(scores, own[:, 1]), np.where(replaces[:, None], own, of_parts)
+        density /= 2
     used, chosen = np.unique(chosen, return_inverse=True)
     return chosen, scores[used]
 
