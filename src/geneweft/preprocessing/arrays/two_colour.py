@@ -9,6 +9,7 @@ from ...model.expression import Expression
 from ...model.scans import CONTROL, NEGATIVE_CONTROL, LogRatios, Slides
 from ...runtime.errors import GeneweftError, check_choice, counted, some_of
 from ...runtime.parallel import on_threads
+from ...stats.smoothing import lowess
 from ..row_statistics import row_medians
 from .background import Background, without_background
 from .dye_swaps import undo_dye_swaps
@@ -146,8 +147,6 @@ def _controls(slides: Slides, names: Sequence[str]) -> np.ndarray:
 def _bias(m: np.ndarray, a: np.ndarray, groups: np.ndarray, method: Normalisation, span: float) -> np.ndarray:
     if method in ("none", "median"):
         return np.zeros_like(m) + (row_medians(m.T) if method == "median" else 0)
-    from statsmodels.nonparametric.smoothers_lowess import lowess
-
     trend = np.full(m.shape, np.nan)
     members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
 
@@ -159,9 +158,7 @@ def _bias(m: np.ndarray, a: np.ndarray, groups: np.ndarray, method: Normalisatio
                 trend[spots, slide] = np.nanmedian(m[:, slide])
                 continue
             share = max(span, _FEWEST_SPOTS_A_CURVE / len(x))
-            with np.errstate(invalid="ignore", divide="ignore"):  # in a window of equal A
-                curve = lowess(y, x, frac=share, it=3, delta=np.ptp(x) / 100, return_sorted=False)
-            trend[spots, slide] = np.where(np.isfinite(curve), curve, np.median(y))
+            trend[spots, slide] = np.interp(x, *lowess(x, y, share))
 
     on_threads(fit, range(m.shape[1]), "Normalising slides")
     return trend
