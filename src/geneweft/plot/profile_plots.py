@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..clustering.reduction.profiles import z_scores
 from ..distance.metrics import DIFFERENCES
 from ..model.expression import Data
 from ..model.partition import Clusters, Partition
 from ..model.time_points import find_time_series
-from ..preprocessing.row_statistics import row_means
+from ..preprocessing.row_statistics import row_means, z_scores
 from ..runtime.errors import GeneweftError
 from ..runtime.messages import note
 from ..view.clusters import chosen_clusters

@@ -12,6 +12,7 @@ from ..model.gene_names import plain_names
 from ..model.identifiers import id_order
 from ..model.sample_groups import PerSample, sample_groups
 from ..runtime.errors import GeneweftError, check_count, counted, some_of, warn
+from ..runtime.signatures import as_list
 from .counts import require_counts
 from .draft import Draft, without
 from .row_statistics import are_equal, row_counts, row_limits, row_means, row_variances
@@ -187,7 +188,7 @@ def select_genes(data: Data, genes: Iterable[object]) -> Expression:
     accession is ignored, and so is letter case where the exact spelling is not there.
     """
     expression = as_expression(data)
-    unmatched = set(plain_names([genes] if isinstance(genes, str) else genes))
+    unmatched = set(plain_names(as_list(genes)))
     n_listed, kept = len(unmatched), np.zeros(len(expression.genes), dtype=bool)
     symbols = [cells for name, cells in expression.gene_info.items() if _SYMBOL_HEADING.search(str(name))]
     folds: list[Callable[[str], str]] = [str, str.casefold]

@@ -60,3 +60,10 @@ def row_medians(values: np.ndarray) -> np.ndarray:
         return np.full(len(values), np.nan)
     ordered, counts, rows = np.sort(values, axis=1), row_counts(values), np.arange(len(values))
     return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """Rows with a mean of 0 and a standard deviation (n - 1) of 1; flat ones become zeros."""
+    scores = values - row_means(values)[:, None]
+    scores /= np.where(is_flat(values), np.inf, np.sqrt(row_variances(values)))[:, None]
+    return scores

@@ -6,7 +6,7 @@ from typing import Any
 from ..model.expression import Axis, Data, Expression, as_expression
 from ..runtime.errors import GeneweftError, counted
 from ..runtime.messages import note
-from ..runtime.signatures import options_of
+from ..runtime.signatures import options_of, taken_for
 from . import counts, filters, imputation, transforms
 from .automatic import prepare
 from .batches.correction import remove_batches
@@ -98,8 +98,7 @@ def preprocess(
     }
     require_complete(asked | options)
     preparing, correcting, imputing = (
-        {name: options.pop(name) for name in options_of(step) if name in options}
-        for step in (prepare, remove_batches, imputation.impute)
+        taken_for(step, options) for step in (prepare, remove_batches, imputation.impute)
     )
     if options:
         raise GeneweftError(f"preprocess has no option {next(iter(options))}.")

@@ -8,7 +8,7 @@ import numpy as np
 from ..model.expression import Axis, Data, Expression, as_expression
 from ..runtime.errors import GeneweftError, check_choice, counted, some_of
 from .draft import Draft
-from .row_statistics import is_flat, row_means, row_medians, row_variances
+from .row_statistics import is_flat, row_means, row_medians, z_scores
 from .scales import lie_around_zero
 
 Average = Literal["mean", "median"]
@@ -123,8 +123,7 @@ def standardise(data: Data, *, axis: Axis = "genes") -> Expression:
             f"Constant {axis} cannot be scaled to SD 1: {some_of(items.genes[flat])}. "
             "Remove them first, with filter_constant."
         )
-    scores = items.values - row_means(items.values)[:, None]
-    scores /= np.sqrt(row_variances(items.values))[:, None]
+    scores = z_scores(items.values)
     return expression.noting(
         f"Scaled each {axis[:-1]} to mean 0 and SD 1.",
         values=scores if axis == "genes" else scores.T,

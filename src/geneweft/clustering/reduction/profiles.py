@@ -5,10 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ...distance.transforms import unit_rows
 from ...model.expression import Data, Expression, as_expression
 from ...model.partition import Clusters, as_partition
-from ...preprocessing.row_statistics import row_means
+from ...preprocessing.row_statistics import row_means, z_scores
 from ...runtime.errors import GeneweftError, check_choice
 from .eigengene import eigengene
 
@@ -61,8 +60,3 @@ def cluster_profiles(
         sample_weights=expression.sample_weights,
         scale="unknown" if standardise or summary == "eigengene" else expression.scale,
     )
-
-
-def z_scores(values: np.ndarray) -> np.ndarray:
-    """Rows with a mean of 0 and a standard deviation (n - 1) of 1; flat ones become zeros."""
-    return unit_rows(values) * np.sqrt(np.maximum((~np.isnan(values)).sum(axis=1, keepdims=True) - 1, 0))

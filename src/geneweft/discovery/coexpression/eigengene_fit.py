@@ -17,11 +17,11 @@ from ...model.expression import Data, Expression
 from ...model.partition import Clusters, Partition, as_partition
 from ...model.section import Section
 from ...model.study import Study
-from ...preprocessing.automatic import prepare
 from ...preprocessing.row_statistics import row_means, row_tiles, row_variances
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, counted
 from ...runtime.parallel import on_threads, spans
+from ..samples.intake import logs_of
 from .eigengene_tree import MOST_IN_TREE, eigengene_tree
 
 FEWEST_OF_A_MODULE = 4  # genes that must be found in new data
@@ -203,10 +203,6 @@ def fewest_shared(n_members: int) -> int:
 def _look_standard(scores: np.ndarray) -> bool:
     """Whether the median size is within twofold of that of normal scores."""
     return bool(1 / 2 < np.nanmedian(np.abs(scores[:, :: 1 + scores.shape[1] // 100])) / 0.674 < 2)
-
-
-def logs_of(data: Data | Study) -> Expression:
-    return data.adjusted if isinstance(data, Study) else prepare(data, duplicates="keep")
 
 
 @serial_blas()

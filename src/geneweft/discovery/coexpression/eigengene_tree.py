@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...clustering.trees.agglomerative import hierarchical
-from ...model.charts import Chart, Layer, Panel
+from ...model.charts import Chart, Layer, Panel, named_rows
 from ...model.expression import Expression
 
 MOST_IN_TREE = 40
@@ -15,11 +15,8 @@ MOST_IN_TREE = 40
 def eigengene_tree(values: pd.DataFrame, titles: Mapping[int, str], n_modules: int) -> Chart:
     """Average linkage on 1 - r, of some of the `n_modules` eigengenes."""
     tree = hierarchical(Expression(np.nan_to_num(values), values.index, values.columns, scale="log"))
-    n_leaves = len(values)
-    places = tree.starts + (tree.sizes - 1) / 2
+    n_leaves, places = len(values), tree.places
     heights = np.append(np.zeros(n_leaves), tree.heights)
-    for merge, children in enumerate(tree.children):
-        places[n_leaves + merge] = places[children].mean()
     left, right = tree.children.T
     lines = pd.DataFrame(
         {
@@ -33,10 +30,7 @@ def eigengene_tree(values: pd.DataFrame, titles: Mapping[int, str], n_modules: i
     panel = Panel(
         (Layer("segments", lines), Layer("points", leaves)),
         x_label="1 − correlation",
-        y_ticks={
-            float(place): titles[module] for place, module in zip(leaves["y"], values.index, strict=True)
-        },
-        y_limits=(n_leaves - 0.5, -0.5),
+        **named_rows((titles[module] for module in values.index[tree.order]), margin=0),
     )
     some = f" These are the first {n_leaves} of {n_modules:,}, by stability or size." * (n_leaves < n_modules)
     caption = f"Modules that join near 0 rise and fall together.{some}"

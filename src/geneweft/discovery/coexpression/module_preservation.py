@@ -18,7 +18,8 @@ from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, check_count, counted, some_of
 from ...runtime.parallel import on_threads, run_tasks, spans
 from ...runtime.seeds import random_stream
-from .eigengene_fit import FEWEST_OF_A_MODULE, correlations, fewest_shared, logs_of
+from ..samples.intake import logs_of
+from .eigengene_fit import FEWEST_OF_A_MODULE, correlations, fewest_shared
 from .preservation_statistics import CONNECTIVITY, DENSITY, statistics
 
 FEWEST_SAMPLES = 8

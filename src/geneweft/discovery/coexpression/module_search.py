@@ -89,8 +89,7 @@ def gene_modules(
     material = material_of(study, genes, by_replicates, seed)
     min_size = min_size or min(MIN_SIZE, max(len(study.logs.genes if genes is None else genes) // 4, 1))
     modules = _modules_of(study, material, min_size, n_draws, seed)
-    for sentence in modules.notes:
-        note(sentence)
+    note(*modules.notes)
     return modules if isinstance(data, Study) else _for_all_input_rows(modules, study)
 
 

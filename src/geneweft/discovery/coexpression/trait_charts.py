@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ...model.charts import Chart, Layer, Panel
+from ...model.charts import Chart, Layer, Panel, named_rows
 from ...model.design import Column
 from ...stats.design_matrix import is_factor
 
@@ -34,8 +34,7 @@ def trait_map(table: pd.DataFrame, order: Sequence[int], titles: Mapping[int, st
     panel = Panel(
         (Layer("cells", cells),),
         x_ticks={place: f"risk ({name})" if name in censored else name for place, name in enumerate(columns)},
-        y_ticks={place: titles[module] for place, module in enumerate(modules)},
-        y_limits=(len(modules) - 0.5, -0.5),
+        **named_rows((titles[module] for module in modules), margin=0),
     )
     caption = (
         f"Cells with a number pass an FDR of {max_fdr:g}. A column of three or more levels has no sign. "

@@ -19,6 +19,7 @@ from ...model.partition import Clusters, Partition, as_partition
 from ...runtime.errors import GeneweftError, check_choice, check_count, counted, some_of, warn
 from ...runtime.messages import muted, note, progress
 from ...runtime.seeds import random_stream
+from ...runtime.signatures import as_list
 from ...validation.agreement import adjusted_rand, contingency, rand_index
 from ...validation.compactness import as_compared, cluster_shape
 from ...validation.consensus_clustering import consensus
@@ -103,7 +104,7 @@ def validate(
     seed
         Sets the draws.
     """
-    for check in [checks] if isinstance(checks, str) else checks:
+    for check in as_list(checks):
         check_choice("Each of checks", check, Check)
     table, given = as_expression(data), as_partition(clusters)
     method = method or Recipe.recorded(given.method, given.parameters)
@@ -156,8 +157,8 @@ def validate(
     found["parameters"] = {"axis": given.axis, **options, "metric": metric}
     found |= {"dropped": usable.dropped[len(table.dropped) :], "describes": given.fingerprint}
     result = _with_tables(Assessment(partition, pd.DataFrame(), (), **found))
-    for sentence in (summary := [*summary, *result.verdicts()]):
-        note(sentence)
+    summary += result.verdicts()
+    note(*summary)
     return replace(result, summary=tuple(summary))
 
 

@@ -19,6 +19,7 @@ from ...runtime.errors import GeneweftError, check_choice, check_count, warn
 from ...runtime.messages import muted
 from ...runtime.parallel import on_threads, run_tasks
 from ...runtime.seeds import random_stream
+from ...runtime.signatures import as_list
 from ...validation.agreement import adjusted_rand, rand_index
 from ...validation.compactness import as_compared, shape_with
 from ...validation.groups import mean_by_size
@@ -164,7 +165,7 @@ def _contenders(methods: Sequence[str] | Mapping[str, Method], metric: str) -> d
         found = {str(name): Call.of(method).method for name, method in methods.items()}
     else:
         found = {}
-        for name in [methods] if isinstance(methods, str) else methods:
+        for name in as_list(methods):
             check_choice("Each of methods", name, Contender)
             found[name] = named_method(name, metric)
     if not found.keys() - {CONTROL}:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...clustering.reduction.sample_map import SampleMap
-from ...model.charts import Chart, Layer, Panel
+from ...model.charts import Chart, Layer, Panel, named_rows
 from ...model.section import Section
 
 _MOST_SHOWN = 12
@@ -75,7 +75,7 @@ class Batches(Section):
     def _shares(self) -> Chart:
         table = self.table.head(_MOST_SHOWN)
         places = np.arange(len(table), dtype=float)
-        names, limits = dict(zip(places.tolist(), table["column"], strict=True)), (len(table) - 0.5, -0.5)
+        rows = named_rows(table["column"], margin=0)
         bars = pd.DataFrame(
             {"x": 100 * table["variance"].to_numpy(), "y": places, "column": table["column"].to_numpy()}
         )
@@ -86,14 +86,8 @@ class Batches(Section):
         )
         components = {float(i): f"PC{i + 1}, {share:.0%}" for i, share in enumerate(self.before.variance)}
         panels = (
-            Panel((Layer("bars", bars),), "Of all variation", "% explained", y_ticks=names, y_limits=limits),
-            Panel(
-                (Layer("cells", cells),),
-                "Of each component",
-                x_ticks=components,
-                y_ticks=names,
-                y_limits=limits,
-            ),
+            Panel((Layer("bars", bars),), "Of all variation", "% explained", **rows),
+            Panel((Layer("cells", cells),), "Of each component", x_ticks=components, **rows),
         )
         caption = "What each column of the sheet explains by itself, beyond chance, before any correction."
         return Chart(

@@ -8,13 +8,13 @@ import pandas as pd
 
 from ...model.expression import Data, Expression, as_expression
 from ...model.study import Placement, Study
-from ...preprocessing.automatic import Choices, prepared, settle
+from ...preprocessing.automatic import Choices, prepare, prepared, settle
 from ...preprocessing.batches.correction import without_batches
 from ...preprocessing.draft import Draft
 from ...preprocessing.roles import read_design
 from ...runtime.errors import GeneweftError, counted
 from ...runtime.messages import held, note
-from ...runtime.signatures import options_of
+from ...runtime.signatures import options_of, taken_for
 from .batches import Batches
 from .checks import SampleChecks
 from .variation import batch_checks
@@ -48,15 +48,14 @@ def study_of(data: Data | Study, *, keep_samples: bool = False, **options: Any) 
 
 def sound_study(data: Data, *, keep_samples: bool = False, **options: Any) -> Study:
     """`study_of` with the batches left in, for models that have them as terms."""
-    roles = {name: options.pop(name) for name in options_of(read_design) if name in options}
+    roles = taken_for(read_design, options)
     if unknown := [name for name in options if name not in Choices._fields]:
         known = ", ".join(["keep_samples", *options_of(read_design), *Choices._fields])
         raise GeneweftError(
             f"There is no option {unknown[0]}. Those that say how to take the data are {known}."
         )
     study, checks = _sound_study(as_expression(data), Choices(**options), roles, keep_samples)
-    for sentence in checks.findings():
-        note(sentence)
+    note(*checks.findings())
     return replace(study, checks=(checks,))
 
 
@@ -144,3 +143,7 @@ def _require_samples(n_samples: int) -> None:
             f"This takes at least 2 samples, and the data have {counted(n_samples, 'sample')}. "
             "Genes must be rows, and samples columns."
         )
+
+
+def logs_of(data: Data | Study) -> Expression:
+    return data.adjusted if isinstance(data, Study) else prepare(data, duplicates="keep")

@@ -8,16 +8,16 @@ import pandas as pd
 from scipy.special import softmax
 
 from ...model.alignment import align_genes
-from ...model.expression import Data, as_expression
+from ...model.expression import Data
 from ...model.identifiers import id_order
 from ...model.partition import Partition
 from ...model.study import Study
-from ...preprocessing.automatic import prepare
 from ...preprocessing.row_statistics import row_means, row_variances
 from ...runtime.blas import serial_blas
 from ...runtime.errors import GeneweftError, some_of
 from ...runtime.messages import note
 from ...runtime.seeds import random_stream
+from ..samples.intake import logs_of
 from .centroids import Signature
 from .model import SubtypeModel
 from .profiles import MANY_GENES
@@ -127,9 +127,7 @@ def assign_subtypes(fitted: Subtypes, data: Data | Study, *, seed: int = 0) -> A
         raise GeneweftError(
             "There are no subtypes to assign samples to: give two or more, as `subtypes` finds them."
         )
-    logs = data.adjusted if isinstance(data, Study) else as_expression(data)
-    if not isinstance(data, Study):
-        logs = prepare(logs, duplicates="keep")
+    logs = logs_of(data)
     alignment = align_genes(model.genes, logs, fewest=min(_FEWEST_GENES, len(model.genes)))
     order = id_order(logs.samples, logs.values.T)
     profiles, how = _comparable(model, alignment.values(logs.values)[:, order])

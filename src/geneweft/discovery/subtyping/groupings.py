@@ -55,10 +55,10 @@ def total_covariance(points: np.ndarray) -> np.ndarray:
 
 
 def fit_mixture(
-    points: np.ndarray, total: np.ndarray, labels: np.ndarray, count: int = 0
+    points: np.ndarray, total: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The groups' sizes, their means as columns, and the one covariance that they share."""
-    members = indicators(labels, count)
+    members = indicators(labels)
     sizes, sums = np.maximum(members.sum(axis=-2), 1e-9), points.mT @ members
     means = sums / sizes[..., None, :]
     return sizes, means, total - means @ sums.mT / points.shape[-2]

@@ -108,8 +108,7 @@ def subtypes(
     ]
     levels = _level_table(numbered[:, back], nesting.tests[:, back], nesting.default, leading, telling)
     notes = wording.findings(labels, nesting.verdict, levels, associations, design, n_clusters is not None)
-    for sentence in notes:
-        note(sentence)
+    note(*notes)
 
     everyone = study.input_samples
     if isinstance(data, Study):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...model.charts import Chart, Layer, Panel
+from ...model.charts import Chart, Layer, Panel, named_rows
 from ...stats.survival import kaplan_meier
 
 _MOST_CURVES, _MOST_MODULES = 12, 20
@@ -56,9 +56,8 @@ def hazard_chart(modules: pd.DataFrame, fdr: float) -> Chart:
         ),
         x_label="Hazard ratio for one standard deviation of the eigengene",
         x_ticks={step / 2: f"{2 ** (step / 2):.2g}" for step in range(-reach, reach + 1)},
-        y_ticks={float(row): f"module {number}" for row, number in enumerate(best["subject"])},
-        y_limits=(len(best) - 0.4, -0.6),
         x_guides=(0,),
+        **named_rows(f"module {number}" for number in best["subject"]),
     )
     return Chart(
         "module_survival",

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.design import Design
-from ...runtime.errors import counted
+from ...runtime.errors import counted, listed
 from .associations import followed_columns, related_columns
 from .one_group import FEWEST_SAMPLES, LEVEL, Verdict
 
@@ -47,42 +47,36 @@ def findings(
     sentences = [f"The samples form {groups} ({_sizes(sizes)}; {test}){follow}."]
     names = [column.name for column in planned]
     if met := [column.name for column in planned if column.name in followed and len(column.levels) == count]:
-        sentences = [f"The samples group by {_listed(_worded(met))}."]
+        sentences = [f"The samples group by {listed(_worded(met))}."]
     elif design.kind != "experiment" and 2 * sum(len(run.times) for run in design.courses) > len(labels):
         sentences = [
             f"The samples fall into {groups}, which may be stages of a time course rather than types."
         ]
     elif planned and not set(names) & set(related):
-        how = f"group by {_listed(followed[:3])} rather than" if followed else f"form {groups}, but not"
+        how = f"group by {listed(followed[:3])} rather than" if followed else f"form {groups}, but not"
         sentences = [f"The samples {how} by {' or '.join(_worded(names))}."]
     if len(counts := levels.groupby("level").size()) > 1:
         default = levels.loc[levels["default"], "level"].iloc[0]
         sentences.append(
-            f"The nested levels have {_listed(counts.tolist())} groups; level {default} is the default."
+            f"The nested levels have {listed(counts.tolist())} groups; level {default} is the default."
         )
         doubtful = levels[levels["default"] & (levels["p"] > LEVEL) & (levels["level"] > 1)]
         for _, parts in doubtful.groupby("parent"):
-            numbers, p = _listed(parts["group"].tolist()), p_text(parts["p"].iloc[0])
+            numbers, p = listed(parts["group"].tolist()), p_text(parts["p"].iloc[0])
             sentences.append(f"Groups {numbers} would pass for one ({p}), so their borders are tentative.")
     return tuple(sentences)
-
-
-def _listed(items: Sequence[object]) -> str:
-    return " and ".join(filter(None, [", ".join(map(str, items[:-1])), str(items[-1])]))
 
 
 def _sizes(sizes: np.ndarray) -> str:
     least, most = sizes.min(), sizes.max()
     if least == most:
         return f"{least:,} in each"
-    return f"sizes {_listed(sizes.tolist())}" if len(sizes) <= 4 else f"sizes {least:,} to {most:,}"
+    return f"sizes {listed(sizes.tolist())}" if len(sizes) <= 4 else f"sizes {least:,} to {most:,}"
 
 
 def _columns(names: Sequence[str]) -> str:
     """Said to be the sheet's, as one of them may well be called "subtype"."""
-    return (
-        f"the sheet's {_listed(names)}" if any("type" in name.lower() for name in names) else _listed(names)
-    )
+    return f"the sheet's {listed(names)}" if any("type" in name.lower() for name in names) else listed(names)
 
 
 def _worded(names: Sequence[str]) -> list[str]:

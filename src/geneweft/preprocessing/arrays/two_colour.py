@@ -7,8 +7,9 @@ import numpy as np
 
 from ...model.expression import Expression
 from ...model.scans import CONTROL, NEGATIVE_CONTROL, LogRatios, Slides
-from ...runtime.errors import GeneweftError, check_choice, counted, some_of
+from ...runtime.errors import GeneweftError, check_choice, check_share, counted, some_of
 from ...runtime.parallel import on_threads
+from ...runtime.signatures import as_list
 from ...stats.smoothing import lowess
 from ..row_statistics import row_medians
 from .background import Background, without_background
@@ -85,8 +86,7 @@ def normalise_slides(
     check_choice("background", background, Background)
     check_choice("normalise", normalise, Normalisation)
     check_choice("rescale", rescale, Rescaling)
-    if not 0 < span <= 1:
-        raise GeneweftError(f"span must be a share above 0 and up to 1, not {span}.")
+    check_share("span", span)
     if offset is None:
         offset = _NORMEXP_OFFSET if background == "normexp" else 0
     controls = _controls(slides, negative_controls)
@@ -137,7 +137,7 @@ def _fitting_normalisation(tips: np.ndarray) -> Normalisation:
 def _controls(slides: Slides, names: Sequence[str]) -> np.ndarray:
     if not len(names):
         return (slides.spots[CONTROL] == NEGATIVE_CONTROL).to_numpy()
-    wanted = [name.lower() for name in ([names] if isinstance(names, str) else names)]
+    wanted = [name.lower() for name in as_list(names)]
     labels = np.char.lower(np.column_stack([slides.spots.index, slides.spots]).astype(str))
     if absent := [name for name in wanted if not (labels == name).any()]:
         raise GeneweftError(f"No spot is called {some_of(absent)}. Check the names in negative_controls.")
