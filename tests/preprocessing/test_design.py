@@ -340,6 +340,12 @@ def test_options_override_the_reading(options, expected):
     assert reading(gw.read_design(study(FACTORIAL), **options)) == expected
 
 
+@pytest.mark.parametrize("heading", ["patient", "who"])
+def test_what_describes_each_named_block_is_no_condition(heading):
+    sheet = {heading: np.repeat(list("abcdefgh"), 3), "age": np.repeat(range(30, 38), 3)}
+    assert reading(gw.read_design(study(sheet), block=heading)) == f"cohort: [{heading}]"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

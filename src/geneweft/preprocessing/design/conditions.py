@@ -111,10 +111,11 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
 
 def _describes_subjects(sheet: Sheet, column: Column) -> bool:
     """Whether samples share a value, such as an age, mostly because they are of one patient."""
-    subjects = (sheet.columns[name].codes for name in sheet.open("subject"))
+    subjects = [*(sheet.columns[name] for name in sheet.open("subject")), *sheet.with_role("block")]
     return any(
-        lies_within(codes, column.codes) and 2 * (column.codes.max() + 1) > codes.max() + 1 > 3
-        for codes in subjects
+        lies_within(one.codes, column.codes) and 2 * (column.codes.max() + 1) > one.codes.max() + 1 > 3
+        for one in subjects
+        if not one.covariate
     )
 
 
