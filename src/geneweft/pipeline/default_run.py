@@ -18,7 +18,7 @@ from ..preprocessing.automatic import prepare
 from ..preprocessing.roles import read_design
 from ..runtime.errors import GeneweftError, check_count
 from ..runtime.forking import meanwhile
-from ..runtime.signatures import options_of
+from ..runtime.signatures import defaults_of, options_of
 from . import wording
 from .admission import admit
 from .analysis import Analysis
@@ -85,7 +85,7 @@ def run(
     >>> gw.run(gw.read("counts.csv", samples="samples.csv")).save("out")  # doctest: +SKIP
     """
     check_count("seed", seed, least=0)
-    defaults = {name: option.default for step in _INTAKE for name, option in options_of(step).items()}
+    defaults = defaults_of(*_INTAKE)
     if unknown := [name for name in options if name not in defaults]:
         known_names = ", ".join([*options_of(run), *defaults])
         raise GeneweftError(f"run has no option {unknown[0]}. Its options are {known_names}.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...clustering.partitions.hartigan.starts import squared_distances
-from ...distance.agglomeration.dispatch import merge_space
+from ...clustering.trees.agglomerative import tree_of
 from ...distance.centroids import cluster_sums
 from ...distance.spaces import space_of
 from ...distance.transforms import unit_rows
@@ -61,8 +61,7 @@ def ward_tree(points: np.ndarray) -> Tree:
     ids = pd.RangeIndex(len(points))
     if len(points) == 1:
         return Tree(np.empty((0, 4)), ids)
-    merges = merge_space(space_of(points, "euclidean"), "ward")
-    return Tree.from_merges(merges.children(), merges.heights, ids, "euclidean", "ward")
+    return tree_of(space_of(points, "euclidean"), ids.to_numpy(), ids, "ward")
 
 
 def _cut(tree: Tree, shapes: np.ndarray, rows: np.ndarray, n_branches: int) -> np.ndarray:
