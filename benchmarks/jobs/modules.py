@@ -19,7 +19,7 @@ def _glioma():
     return table("modules", "glioma_phillips.tsv.gz")
 
 
-def _blockwise(data):
+def blockwise(data):
     call = "found <- blockwiseModules(x, power=12, networkType='signed', numericLabels=TRUE)"
     return in_r("library(WGCNA)", call, "found$colors", x=data.T)
 
@@ -63,7 +63,7 @@ JOBS = [
         _glioma,
         lambda data: gw.gene_modules(data).labels.to_numpy(),
         "WGCNA blockwiseModules",
-        _blockwise,
+        blockwise,
         _recovers_more,
         target=15,
     ),

@@ -7,6 +7,7 @@ import geneweft as gw
 from geneweft.discovery.coexpression.traits import tested_traits
 
 from ..job import DATA
+from ..jobs.modules import blockwise
 from .scoring import QUALITY, beside_peers, scorer, table
 
 _STABLE, _MATCH = 0.7, 0.3
@@ -54,6 +55,17 @@ def unseen_studies(seed: int) -> pd.DataFrame:
         again, share = scorer("found_again")(first.labels, second.labels)
         stable = np.append(stable_found_again(first, second), stable_found_again(second, first))
         rows[name] = {"again": again, "share": share, "stable": len(stable), "stable again": stable.sum()}
+    scores = pd.DataFrame(rows).T
+    scores.loc["mean"] = scores.mean()
+    return scores
+
+
+def unseen_with_wgcna(seed: int) -> pd.DataFrame:
+    """The peer on the same halves. It needs R, and some minutes."""
+    rows = {}
+    for name in _UNSEEN:
+        labels = (pd.Series(blockwise(half).answer, half.index) for half in halves_of(name, seed))
+        rows[name] = dict(zip(("again", "share"), scorer("found_again")(*labels), strict=True))
     scores = pd.DataFrame(rows).T
     scores.loc["mean"] = scores.mean()
     return scores
@@ -114,6 +126,7 @@ PARTS = {
     "yeast": gene_scores,
     "modules": module_scores,
     "unseen_modules": unseen_studies,
+    "unseen_wgcna": unseen_with_wgcna,
     "shuffled_traits": shuffled_traits,
     "noise": noise_gene_rates,
 }

@@ -259,6 +259,8 @@ def place_genes(values: np.ndarray, labels: np.ndarray, fitted: Eigengenes) -> t
 def correlations(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Pearson's r of each row with each of the others, over the columns that both have; NaN if flat."""
     rows, others = unit_rows(rows), unit_rows(others)
+    if all((np.vecdot(part, part) > 0).all() for part in (rows, others)):  # no gaps, and none is flat
+        return (rows @ others.T).clip(-1, 1)
     gaps, other_gaps = np.isnan(rows), np.isnan(others)
     rows[gaps], others[other_gaps] = 0, 0
     products = rows @ others.T

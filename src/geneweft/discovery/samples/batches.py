@@ -67,8 +67,12 @@ class Batches(Section):
             caption = "Each dot is a sample, on the first two principal components."
             first = place == 0
             stem = "batches" if first else "batches_biology"
+            names = sorted(set(levels.dropna()), key=lambda level: (len(level), level))
+            colours: dict[str, int | None] = {level: number for number, level in enumerate(names, 1)}
             charts.append(
-                Chart(stem, title, panels, caption, in_folder=first, leads=first and self.is_troubling)
+                Chart(
+                    stem, title, panels, caption, colours, in_folder=first, leads=first and self.is_troubling
+                )
             )
         return charts
 
