@@ -11,6 +11,7 @@ from ...model.charts import Chart, Layer, Panel
 from ...model.section import Section
 from ...runtime.errors import counted, some_of
 from ...runtime.files import PathLike
+from ...runtime.messages import muted
 from .batches import Batches
 from .measures import TOP_GENES
 from .verdicts import FAR
@@ -54,7 +55,8 @@ class SampleChecks(Section):
 
     def save(self, folder: PathLike, **drawing: Any) -> Path:
         saved = Section.save(replace(self, batches=None), folder, **drawing)
-        return saved if self.batches is None else self.batches.save(folder, **drawing)
+        with muted():  # the folder was just announced
+            return saved if self.batches is None else self.batches.save(folder, **drawing)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"qc": self.table}
