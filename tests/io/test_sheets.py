@@ -164,3 +164,9 @@ def test_samples_are_chosen_by_the_sheet(saved):
     assert gw.read(path, samples=sheet, only=["organ=liver", "organ=gut", "day=2"]).samples.tolist() == ["c"]
     with pytest.raises(GeneweftError, match=r"No sample's organ is lung\. Choose from Liver, gut, skin"):
         gw.read(path, samples=sheet, only=["organ=lung"])
+
+
+@pytest.mark.parametrize("text", ["b,ctl\na,ctl\nc,trt\n", "name,b,a,c\ngroup,ctl,ctl,trt\n"])
+def test_a_header_that_names_samples_is_none(saved, text):
+    data = gw.join_samples(pd.DataFrame([[1, 2, 3]], columns=list("abc")), saved(text))
+    assert data.sample_info.to_numpy().tolist() == [["ctl"], ["ctl"], ["trt"]]

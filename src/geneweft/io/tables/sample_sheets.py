@@ -19,7 +19,7 @@ from ...runtime.messages import note
 from ...runtime.signatures import as_list
 from ..formats.broad import is_cls, read_cls
 from ..formats.geo import is_geo, series_samples
-from .grid import as_grid
+from .grid import Grid, as_grid
 from .headers import plain_name, split_sheet
 from .matrix import sample_annotation
 from .numbers import is_number
@@ -59,7 +59,7 @@ def join_samples(
     if not is_workbook(raw) and (is_cls(as_text(raw, path)) or ".cls" in path.name.lower()):
         return _join_classes(data, pd.DataFrame(read_cls(path)), path)
     grid = as_grid(raw, str(path))
-    sheet = series_samples(grid) if is_geo(grid) else as_sheet(*split_sheet(grid))
+    sheet = series_samples(grid) if is_geo(grid) else _sheet_of(grid, as_texts(data.samples))
     return _join(data, _with_attributes(sheet), path.name, typed=False, may_lack=may_lack)
 
 
@@ -130,6 +130,27 @@ def keep_samples(data: Expression, wanted: Collection[str]) -> Expression:
     return data.T.drop(~kept, "left out on request").T.noting(
         f"Kept the {counted(int(kept.sum()), 'sample')} with {some_of(wanted)}."
     )
+
+
+def _sheet_of(grid: Grid, samples: list[str]) -> pd.DataFrame:
+    """A header that names samples is none: the sheet lies on its side, or starts with its first sample."""
+    names, body = split_sheet(grid)
+    sheet = as_sheet(names, body)
+    is_sample = sheet.columns.isin(samples)
+    if not is_sample.any():
+        return sheet
+    listed = sheet.isin(samples).sum().to_numpy()
+    if not is_sample[0] and is_sample.sum() > max(listed.max(), len(samples) / 2):
+        note("The sheet has a column for each sample, and was turned.")
+        turned = sheet.iloc[:, 1:].T.reset_index()
+        return turned.set_axis(distinct(["sample", *sheet.iloc[:, 0]]), axis=1)
+    key = int(listed.argmax())
+    if not (is_sample[key] and listed[key]) or sheet.columns[key] in set(sheet.iloc[:, key]):
+        return sheet
+    note("The sheet has no header, so its columns are numbered.")
+    headings = ["sample" if at == key else f"column {at + 1}" for at in range(len(names))]
+    first = pd.DataFrame([names], columns=headings)
+    return pd.concat([first, as_sheet(headings, body)], ignore_index=True)
 
 
 def _join_classes(data: Expression, classes: pd.DataFrame, path: Path) -> Expression:
