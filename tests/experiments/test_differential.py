@@ -273,3 +273,16 @@ def test_a_cohort_with_one_category_is_tested_by_it(planted):
         {"status": np.tile(["normal", "tumour"], 10), "age": np.arange(40, 60)}, np.tile([0, 1], 10)
     )
     assert gw.differential(data, kind="cohort").tests == ["tumour vs normal"]
+
+
+def test_a_cohort_is_tested_by_its_one_grouping():
+    rng = np.random.default_rng(0)
+    sheet = pd.DataFrame(
+        {
+            "status": ["case", "control"] * 15,
+            "sex": rng.choice(["F", "M"], 30),
+            "age": rng.integers(30, 70, 30),
+        }
+    )
+    data = gw.Expression(rng.normal(8, 1, (300, 30)), range(300), range(30), sample_info=sheet)
+    assert len(gw.differential(data)["case vs control"]) == 300

@@ -11,6 +11,8 @@ from ...model.design import Column, Design
 from ...model.expression import Data, Expression
 from ...model.gene_sets import GeneSets, Sets, as_gene_sets
 from ...model.section import for_methods
+from ...model.sheets.headings import topic_of
+from ...model.sheets.levels import has_control
 from ...model.study import Study
 from ...model.symbols import with_symbols
 from ...runtime.errors import GeneweftError, counted, some_of, warn
@@ -118,14 +120,17 @@ def plan_for(
             factors, others = [column], [other for other in (*factors, *others) if other.name != column.name]
         factors = [column if factor.name == column.name else factor for factor in factors]
     traits = [c for c in design.with_role("trait") if c.type == "category" and c.name not in named]
-    if not factors and len(traits) == 1:
-        factors = traits
+    # Sex and the like stand beside most groupings, and are the question only where nothing else is.
+    grouping = [c for c in traits if topic_of(c.name, c.levels) not in ("person", "household", "quality")]
+    for likely in (traits, grouping, [c for c in grouping if has_control(c.levels)]):
+        if not factors and len(likely) == 1:
+            factors = likely
     if not factors:
         columns = some_of((column.name for column in design.columns), 12)
         advice = (
             f"Name it with `condition` (the sheet has {columns})"
             if columns
-            else "Give a sheet with `samples`"
+            else "Give a sheet with `samples`; at least one condition needs replicates"
         )
         raise GeneweftError(f"Nothing says which condition each sample is in. {advice}.")
     return plan_of(factors, others, asked)
