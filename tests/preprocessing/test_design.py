@@ -85,6 +85,11 @@ def test_geos_titles_speak_for_a_column_of_sentences(shared):
     ("sheet", "expected"),
     [
         (FACTORIAL, "experiment: genotype treatment"),
+        (crossed(genotype=["KO", "WT"], LPS=["-", "+"], day=[1, 2, 3]), "experiment: genotype LPS [day]"),
+        (crossed(treatment=["ctrl", "drug"], day=[1, 3, 7]), "series: treatment day*"),
+        (crossed(treatment=["ctrl", "drug"], RIN=[9, 9, 10, 10]), "experiment: treatment"),
+        (crossed(Behandlung=["Kontrolle", "Hitze"], Charge=[1, 1, 2, 2]), "experiment: Behandlung"),
+        (crossed(treatment=["ctrl", "drug"], x=["run1", "run2"] * 2), "experiment: treatment {x}"),
         (FACTORIAL.assign(group=FACTORIAL.genotype + FACTORIAL.treatment), "experiment: genotype treatment"),
         (FACTORIAL.assign(sex=list("MFMMFFMFFMMF"), RIN=np.arange(12) / 7), "experiment: genotype treatment"),
         (
@@ -369,3 +374,29 @@ def test_numbered_replicates_are_blocks_only_if_the_values_show_it(pair_sd, n_fa
     rng = np.random.default_rng(0)
     designs = [gw.read_design(numbered_experiment(rng, 3, pair_sd, n_factors)) for _ in range(30)]
     assert least <= sum(len(design.with_role("block")) for design in designs) <= most
+
+
+def test_a_shared_start_needs_no_treatment():
+    sheet = {"treatment": np.repeat([None, "A", "A", "B", "B"], 2), "time": np.repeat([0, 2, 6, 2, 6], 2)}
+    assert gw.read_design(study(sheet))["treatment"].texts.tolist() == ["none"] * 2 + ["A"] * 4 + ["B"] * 4
+
+
+def test_letters_count_replicates_without_a_separator():
+    assert gw.read_design(study(names="WTa WTb KOa KOb"))["group"].texts.tolist() == ["WT", "WT", "KO", "KO"]
+
+
+@pytest.mark.parametrize(
+    ("time", "event", "codes"),
+    [
+        ("PFS", "Progression", ["no", "yes"]),
+        ("RFS_time", "relapse", [False, True]),
+        ("DFS (months)", "event", [0, 1]),
+        ("TTE", "Event", [0, 1]),
+        ("Time to death or last FU", "Died", [0, 1]),
+        ("survival", "status", ["A", "D"]),
+    ],
+)
+def test_an_event_need_not_repeat_the_name_of_its_time(time, event, codes):
+    events = [0, 1, 1] * 4
+    sheet = {time: np.arange(12) * 3.5 + 2, event: [codes[one] for one in events]}
+    assert gw.read_design(study(sheet)).survival.events.tolist() == events

@@ -16,6 +16,7 @@ from ..runtime.signatures import as_list
 from .design.conditions import (
     fill_blank_controls,
     find_conditions,
+    find_days_of_repeats,
     find_repeated_ratio,
     find_subjects,
     find_time,
@@ -102,6 +103,8 @@ def read_design(
     if not given["condition"]:
         find_conditions(sheet)
     if not given["block"]:
+        if not given["time"]:
+            find_days_of_repeats(sheet)
         find_subjects(sheet)
     courses = _courses(sheet, expression.samples) if sheet.with_role("time") or not given["time"] else []
     is_open = kind in (None, "experiment") and not (given["condition"] or courses)

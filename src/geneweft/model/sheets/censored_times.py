@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,12 +15,13 @@ from .column_types import numbers_in
 from .levels import words_of
 from .times import UNIT_AFTER, read_times, unit_of_heading
 
-_TIME_WORDS = {"time", "t", "futime", "duration", "length", "survtime"}
+_TIME_WORDS = {"time", "t", "futime", "duration", "length", "survtime", "tte"}
 _EVENT_WORDS = {"event", "events", "e", "censored", "censor", "censoring", "cens", "cnsr"}
 _STATUS_WORDS = {"status", "stat", "fustat", "indicator", "ind", "flag", "outcome", "state"}
 _FILLERS = {
     "to",
     "of",
+    "or",
     "in",
     "is",
     "at",
@@ -47,10 +50,16 @@ _OVERALL = {
 _ENDPOINT = re.compile(
     r"[a-z]{1,3}f[sir]|dss|css|bcr|ttp|ttr|relapsed?|recurrence|progression|metastasis|free|specific"
 )
+# The event that ends each kind of time, where its column is not named after that time.
+_ENDED_BY = {
+    "progress": {"pfs", "pfi", "ttp", "progression"},
+    "relaps|recur": {"rfs", "rfi", "dfs", "dfi", "ttr", "relapse", "recurrence", "disease"},
+    "metasta": {"mfs", "dmfs", "metastasis"},
+}
 _OPPOSITE = {"censored", "censor", "cnsr", "alive", "living"}  # headings under which "yes" means no event
 _ANSWERS = {"yes": 1, "y": 1, "true": 1, "t": 1, "no": 0, "n": 0, "false": 0, "f": 0}
-_NO_EVENT = re.compile(r"\b(alive|living|censored|ned|awd|no|not|non|none|lost)\b|free")
-_EVENT = re.compile(r"\b(dead|deceased|died|death|dod|expired|event|relaps|recur|progress|metasta)")
+_NO_EVENT = re.compile(r"\b(alive|living|censored|ned|awd|no|not|non|none|lost)\b|free|^a$")
+_EVENT = re.compile(r"\b(dead|deceased|died|death|dod|expired|event|relaps|recur|progress|metasta)|^d$")
 _CODED = re.compile(r"([01]) ?: ?\D.*")
 
 
@@ -61,8 +70,9 @@ def find_censored_times(sheet: Mapping[str, pd.Series]) -> list[tuple[Column, se
     found: list[tuple[Column, set[str]]] = []
     used: set[str] = set()
     # Follow-up alone is the time only if there is no time of death or of survival.
-    for time in sorted(times, key=lambda name: (_endpoint(name) != "", _is_follow_up(name), name.lower())):
-        fitting = [event for event in events if event not in used and _are_pair(sheet, time, event)]
+    times.sort(key=lambda name: (_endpoint(name) != "", _is_follow_up(name), name.lower()))
+    for fits, time in product((partial(_are_pair, sheet), _ends), times):
+        fitting = [event for event in events if event not in used and fits(time, event)]
         if time in used or not (fitting or _follow_up_of(sheet, time)):
             continue
         event = max(fitting, key=lambda name: len({*words_of(name)} & {*words_of(time)}), default=None)
@@ -130,6 +140,14 @@ def _are_pair(sheet: Mapping[str, pd.Series], time: str, event: str) -> bool:
     if not _endpoint(time) and any(_EVENT.search(text.lower()) for text in set(cell_texts(sheet[event]))):
         return True
     return (not _endpoint(time)) and sheet[time].nunique() > sheet[time].count() / 2
+
+
+def _ends(time: str, event: str) -> bool:
+    """Whether an event of another name ends this time, as `relapse` or a bare `event` ends `RFS`."""
+    words, own = set(words_of(time)), " ".join(words_of(event))
+    return time != event and any(
+        words & kinds and (re.match(stem, own) or own in _EVENT_WORDS) for stem, kinds in _ENDED_BY.items()
+    )
 
 
 def _follow_up_of(sheet: Mapping[str, pd.Series], time: str) -> str | None:

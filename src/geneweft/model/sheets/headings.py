@@ -14,6 +14,7 @@ Topic = Literal[
     "line",
     "replicate",
     "household",  # a litter, cage or family
+    "quality",  # how good the sample's RNA was
     "handling",
     "maybe handling",  # "site" may be a hospital or an organ
     "remark",
@@ -32,7 +33,8 @@ _HANDLING = _words(
     "chemistry strandedness"
 )
 _MAYBE_HANDLING = _words(
-    "site kit series library lib experiment exp pool protocol array cohort project round"
+    "site kit series library lib experiment exp pool protocol array cohort project round "
+    "lot extraction isolation prep"
 )
 _STEPS = _words(
     "sequencing seq scan hyb hybridization hybridisation prep preparation processing process extraction "
@@ -41,7 +43,7 @@ _STEPS = _words(
 _QUALIFIERS = _words("sample type model flow cell source tissue collection")
 _TECHNIQUE = re.compile(
     r"(single|paired?).?(end|read)s?|single|paired|[sp]e|(un)?stranded|(hi|nova|next|mi|tru)seq.*|nextera.*"
-    r"|illumina.*|poly.?a|ribo.?(zero|minus).*|gpl\d+"
+    r"|illumina.*|poly.?a|ribo.?(zero|minus).*|gpl\d+|(batch|run|lane|plate)[ _-]?\d+"
 )
 _OF_BIOLOGY = re.compile(r"mut\w*|pos|positive|yes|true|high|amplified|inhibit\w*")
 _TALLY = re.compile(
@@ -51,7 +53,7 @@ _TALLY = re.compile(
 _REPLICATE = re.compile(r"(bio|tech)?(rep|repl|replicate|repeat)s?")
 _SUBJECTS = _words(
     "patient pt pat pid donor subject subj individual ind indiv participant person volunteer case animal "
-    "mouse rat pig fish plant pair block sample specimen patientid subjectid donorid"
+    "mouse rat pig fish plant twin pair block sample specimen patientid subjectid donorid"
 )
 _SUBJECT_QUALIFIERS = _words("bcr submitter study unique source matched")
 _BY_WORD: dict[Topic, frozenset[str]] = {
@@ -61,6 +63,7 @@ _BY_WORD: dict[Topic, frozenset[str]] = {
         "conc stimulus stimulation stim infection genotype strain diet perturbation knockdown knockout sirna "
         "shrna sgrna transfection exposure stress temperature medium media inhibitor"
     ),
+    "quality": _words("rin rine rqn qc"),
     "household": _words("litter cage family parents dam tank"),
     "person": _words(
         "sex gender age race ethnicity ancestry population bmi weight height smoking smoker stage grade "

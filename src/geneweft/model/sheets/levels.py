@@ -7,7 +7,7 @@ from typing import Any
 
 # What an experimenter calls the samples that were left alone.
 _UNTREATED = re.compile(
-    r"(si|sh|sg|neg)?(controls?|contr[oô]l+[eo]|kontrolle|ctrls?|ctl|ctr|cntrl|cntl|cont?|nc|ntc?|scr|scrambled?)|si(gfp|luc)|sh(gfp|luc)"
+    r"(si|sh|sg|neg)?(controls?|contr[oô]l+[eo]|kontrolle|t[eé]moin|ctrls?|ctl|ctr|cntrl|cntl|cont?|nc|ntc?|scr|scrambled?)|si(gfp|luc)|sh(gfp|luc)"
     r"|un(treated|trt|tr|t|stim(ulated)?|infected|induced|exposed|stressed)|non(treated|targeting|infected)"
     r"|veh(icle)?|dmso|pbs|saline|etoh|mock|sham|placebo|chow|normoxia|empty|ev|vector"
 )

@@ -22,7 +22,7 @@ _REPLICATE = re.compile(
     re.I,
 )
 _SUBJECT = re.compile(r"(?<![a-z\d])(?:p|pt|pat|patient|donor|subj|subject|ind|pair)[ ._-]?(\d+)(?!\d)", re.I)
-_LAST_LETTER = re.compile(r"[ ._-]([a-h])$", re.I)
+_LAST_LETTER = re.compile(r"(?:[ ._-]|(?<=[A-Z]{2})(?=[a-h]))([a-hA-H])$")
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(
     r"E\d+\.\d+"

@@ -17,12 +17,14 @@ _MOST_MISSING = 1 / 3
 
 
 def fill_blank_controls(sheet: Sheet) -> None:
-    """A dose or a time that is left blank for just the controls is 0."""
+    """A dose or a time that is left blank for just the controls is 0, as is a treatment at a shared start."""
     columns = [sheet.columns[name] for name in sheet.open()]
     controls = [one.codes == 0 for one in columns if one.type == "category" and has_control(one.levels)]
+    controls += [one.values == 0 for one in columns if one.type == "time"]
     for column in columns:
         is_applied = column.type == "time" or sheet.topics[column.name] == "treatment"
-        if is_applied and any(np.array_equal(column.codes < 0, control) for control in controls):
+        blank = column.codes < 0
+        if is_applied and blank.any() and any(np.array_equal(blank, control) for control in controls):
             sheet.fill(
                 column.name,
                 "none"
@@ -74,11 +76,11 @@ def find_conditions(sheet: Sheet) -> None:
         elif lies_within(groups, column.codes):
             sheet.settle(replace(column, role="none"))
             continue
-        elif rank > _OTHER or (rank == _OTHER and _numbers_subjects(column)):
+        elif rank > _OTHER or (rank == _OTHER and (_numbers_subjects(column) or _only_counts(column, taken))):
             continue
         elif not are_replicated(finer):
             # Each condition once in each cell line is a paired design, which is left to the blocks.
-            is_condition = not taken or (rank <= _CONTROLLED and has_control(column.levels))
+            is_condition = not taken or (rank <= _CONTROLLED and _has_reference(column))
         elif taken and all(lies_within(column.codes, other.codes) for other in taken):
             if is_condition := rank <= _MATERIAL or not are_serial(column.levels):
                 for other in taken:
@@ -101,12 +103,31 @@ def _candidates(sheet: Sheet) -> list[tuple[int, Column]]:
         if rank != _TREATMENT and not has_control(column.levels) and _describes_subjects(sheet, column):
             continue
         column = sheet.levels(name, "condition")
-        # Answers such as yes and no describe patients as often as treatments.
-        is_answer = column.levels[0].lower() in ("no", "false", "neg", "negative")
-        if rank in (_MATERIAL, _OTHER) and has_control(column.levels) and not is_answer:
+        if rank in (_MATERIAL, _OTHER) and _has_reference(column, unless_answer=True):
             rank = _CONTROLLED
         found.append((rank, column))
     return sorted(found, key=lambda one: (one[0], *_drawbacks(one[1])))
+
+
+def _has_reference(column: Column, unless_answer: bool = False) -> bool:
+    """Yes and no describe patients as often as treatments, but patients do not fall into exact halves."""
+    is_answer = column.levels[0].lower() in ("no", "false", "neg", "negative", "-", "–")
+    if is_answer and len(sizes := sizes_of(column.codes)) == 2 and sizes[0] == sizes[1]:
+        return True
+    return has_control(column.levels) and not (is_answer and unless_answer)
+
+
+def _only_counts(column: Column, conditions: list[Column]) -> bool:
+    """Whoever spells out one condition does not code the next as 1 and 2: those are rounds or lots."""
+    return column.levels == ("1", "2") and any(not are_serial(one.levels) for one in conditions)
+
+
+def find_days_of_repeats(sheet: Sheet) -> None:
+    """Conditions that were each sampled once on "day" 1, 2 and 3 were repeated on three days."""
+    conditions = sheet.with_role("condition")
+    for time in sheet.with_role("time") if conditions and not are_replicated(sheet.groups) else ():
+        if time.name.lower() == "day" and set(time.values) in ({1, 2}, {1, 2, 3}):
+            sheet.settle(sheet.levels(time.name, "block"))
 
 
 def _describes_subjects(sheet: Sheet, column: Column) -> bool:
@@ -137,6 +158,8 @@ def find_subjects(sheet: Sheet) -> None:
     for name in sheet.open("", "material", "treatment", "maybe handling"):
         column = sheet.columns[name]
         if column.type != "category" or np.isnan(column.values).any():
+            continue
+        if len(column.levels) == 2 and _has_reference(column):
             continue
         once_in_each = (
             has_conditions

@@ -18,7 +18,7 @@ _MOST_PAIRS, _MOST_CONDITIONS = 30, 50
 
 def traits_of(sheet: Sheet) -> list[Column]:
     """The columns without a role that say something about the samples."""
-    names = sheet.open("treatment", "material", "person", "household", "maybe handling", "")
+    names = sheet.open("treatment", "material", "person", "household", "quality", "maybe handling", "")
     return [sheet.columns[name] for name in names if sheet.columns[name].type != "identifier"]
 
 

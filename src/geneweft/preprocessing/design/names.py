@@ -22,7 +22,9 @@ def add_names(sheet: Sheet, samples: pd.Index) -> set[str]:
         found = sheet_from_names(list(map(str, sheet.cells["title"])))
     factors = found.keys() - _TOPICS.keys()
     telling = [
-        one for one in traits_of(sheet) if sheet.topics[one.name] != "person" and are_replicated(one.codes)
+        one
+        for one in traits_of(sheet)
+        if sheet.topics[one.name] not in ("person", "quality") and are_replicated(one.codes)
     ]
     # The sheet prevails, unless it speaks in whole sentences.
     if sheet.settled or any(max(map(len, one.levels), default=0) <= _LONGEST_LEVEL for one in telling):
