@@ -13,7 +13,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from .. import __version__
 from ..runtime.errors import GeneweftError
-from ..runtime.forking import owns_process
+from ..runtime.forking import owns_process, standing_by
 from .terminal import reporting, say
 
 COMMANDS = {
@@ -48,6 +48,7 @@ COMMANDS = {
     },
 }
 
+_DRAWING = ("geneweft.pipeline.result_files", "geneweft.plot.paper_figure", "geneweft.plot.sections")
 _LEAST_ADDRESS_SPACE = 900e6
 _EVERYWHERE = Group("For every command", sort_key=99)
 _THREADS = Parameter(
@@ -94,7 +95,8 @@ def _build_app(arguments: Sequence[str]) -> App:
         _require_address_space()
         from ..runtime.parallel import workers
 
-        with reporting(quiet), workers(threads=threads, scheduler=scheduler):
+        drawing = _DRAWING if tokens[0] in ("demo", "run", "cluster") else ()
+        with reporting(quiet), workers(threads=threads, scheduler=scheduler), standing_by(*drawing):
             app(tokens)
 
     return app

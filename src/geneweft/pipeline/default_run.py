@@ -23,7 +23,7 @@ from . import wording
 from .admission import admit
 from .analysis import Analysis
 from .cohort_modules import modules_and_traits
-from .cohort_subtypes import subtypes_and_survival
+from .cohort_subtypes import named_subtypes, survival_sections
 from .experiment import responding_genes
 from .explaining import with_motifs, with_terms
 from .layout import is_quick_to_lay_out, layout_of
@@ -112,9 +112,15 @@ def run(
     choices |= {"max_fdr": max_fdr} if max_fdr != MAX_FDR else {}
     inputs: dict[str, Any] = {"gene_sets": sets, "promoters": promoters, "known": known}
     inputs["genes"] = None if genes is None else ...
-    with meanwhile(partial(layout_of, prepared), pays=is_quick_to_lay_out(prepared)) as finished_layout:
+    is_quick, is_cohort = is_quick_to_lay_out(prepared), study.design.kind == "cohort"
+    with (
+        meanwhile(partial(layout_of, prepared), pays=is_quick) as finished_layout,
+        meanwhile(
+            partial(named_subtypes, study, sets, n_subtypes, seed), pays=is_quick and is_cohort
+        ) as found,
+    ):
         modules, of_genes = find_genes(study, sets, listed, seed, min_size=min_module_size)
-        groups, of_samples = subtypes_and_survival(study, modules, sets, n_subtypes, seed)
+        groups = found()
         prepared = replace(prepared, notes=tuple(dict.fromkeys([*prepared.notes, *study.design.notes])))
         if listed is not None:
             prepared = prepared.noting(f"Only the genes of a given list of {len(listed):,} were clustered.")
@@ -125,7 +131,7 @@ def run(
             sample_clusters=groups,
             design=study.design,
             account=cautions,
-            sections=(*of_genes, *of_samples, *study.checks),
+            sections=(*of_genes, *survival_sections(study, groups, modules), *study.checks),
             command=repeating("run", inputs | choices, defaults),
             options=defaults | choices,
             sources=prepared.sources,

@@ -22,6 +22,7 @@ from .. import __version__
 from ..runtime.errors import GeneweftError, some_of, warn
 from ..runtime.files import PathLike, file_hash
 from ..runtime.messages import note
+from ..runtime.parallel import on_threads
 
 FORMAT_VERSION = 2
 RECORD = "run.json"
@@ -145,10 +146,14 @@ def _write_record(draft: Draft, name: str) -> None:
             "python": platform.python_version(),
             **{library: version(library) for library in _LIBRARIES},
         },
-        "files": {file.name: file_hash(file) for file in sorted(draft.path.iterdir())},
+        "files": _hashes(sorted(draft.path.iterdir())),
     }
     text = json.dumps(record, indent=2, ensure_ascii=False, default=_plain)
     (draft / name).write_text(text + "\n", encoding="utf-8")
+
+
+def _hashes(files: list[Path]) -> dict[str, str]:
+    return {file.name: found for file, found in zip(files, on_threads(file_hash, files), strict=True)}
 
 
 def _plain(value: Any) -> Any:
@@ -160,13 +165,11 @@ def _plain(value: Any) -> Any:
 def _refuse_foreign(folder: Path, names: Collection[str]) -> None:
     records = records_in(folder)
     written = _entries(record["files"] for record in records.values())
-    foreign = [
-        name
-        for name in dict.fromkeys(names)
-        if os.path.lexists(file := folder / name)
-        and name not in records
-        and not (file.is_file() and (name, file_hash(file)) in written)
+    present = [
+        name for name in dict.fromkeys(names) if os.path.lexists(folder / name) and name not in records
     ]
+    hashes = _hashes([folder / name for name in present if (folder / name).is_file()])
+    foreign = [name for name in present if (name, hashes.get(name)) not in written]
     if foreign:
         raise GeneweftError(
             f"{folder} holds {some_of(foreign)}, which geneweft did not write or which changed since. "

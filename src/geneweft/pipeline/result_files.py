@@ -1,7 +1,8 @@
 """The files of an analysis."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,8 +13,9 @@ from ..io.stored import store
 from ..io.writing import write
 from ..model.expression import Expression
 from ..model.partition import Partition
+from ..model.section import Section
 from ..model.tree import Tree
-from ..runtime.forking import meanwhile
+from ..runtime.forking import handed_over
 from ..view.colours import Palette
 from ..view.findings import Findings
 from ..view.scene import Scene, scene_of
@@ -37,6 +39,7 @@ CORE_FILES = (
 # What the values are, which the matrix's file cannot say.
 MEANINGS = tuple(field.name for field in fields(Expression) if isinstance(field.default, str))
 MOST_CELLS_AS_TEXT = 20_000_000
+_MOST_CELLS_TO_SEND = 5_000_000  # in less time than it takes to import Matplotlib
 _STORED_AS_THEY_ARE = ("design", "axis", "nouns", "account", "steps", "cited", "told", "command")
 
 
@@ -97,18 +100,21 @@ def write_analysis(
     from ..report.page import render
 
     scene = scene_of(shown, show)
-
-    def draw() -> None:
-        for name, figure in _figures(scene, palette) if formats else ():
-            write_figures({name: figure}, draft, formats)
-        for result in findings.results:
-            write_extras(result, draft, formats)
-
-    with meanwhile(draw) as finish_drawing:
+    draw = partial(_draw, scene, findings.results, draft, formats, palette)
+    with handed_over(draw, is_small=findings.data.values.size <= _MOST_CELLS_TO_SEND) as finish_drawing:
         _write_results(findings, draft)
         (draft / REPORT).write_text(render(scene, palette=palette), encoding="utf-8")
         _write_data(findings, draft, is_derived)
         finish_drawing()
+
+
+def _draw(
+    scene: Scene, results: Iterable[Section], draft: Draft, formats: Sequence[str], palette: Palette
+) -> None:
+    for name, figure in _figures(scene, palette) if formats else ():
+        write_figures({name: figure}, draft, formats)
+    for result in results:
+        write_extras(result, draft, formats)
 
 
 def _figures(scene: Scene, palette: Palette) -> Iterator[tuple[str, Any]]:
