@@ -140,3 +140,26 @@ def test_logs_of_small_counts_are_not_counts_though_many_are_whole():
 def test_values_around_zero_are_not_logged():
     scores = np.random.default_rng(0).normal(size=(5, 12))
     assert_array_equal(gw.log2(scores).values, scores)
+
+
+FOUR_AND_FOUR = [f"{group}_{number}" for group in ("ctrl", "drug") for number in range(1, 5)]
+
+
+@pytest.mark.filterwarnings("ignore:The samples. depths")
+def test_a_third_of_a_panel_may_rise_without_the_rest_falling():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(8, 1.5, (60, 1)) + rng.normal(0, 0.2, (60, 8)) + np.tile([0, 0.5], 4)
+    logs[:20, 4:] += 2
+    found = gw.differential(pd.DataFrame(rng.poisson(2**logs), columns=FOUR_AND_FOUR), scale="counts")
+    changes = found.log2_fold_change.to_numpy()[:, 0]
+    assert [changes[:20].mean(), changes[20:].mean()] == pytest.approx([2, 0], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("loading", "change"), [([0, 0.6, 0, 0.6, 0.9, 0, 0.9, 0.6], 0), ([0] * 4 + [1] * 4, 1)]
+)
+def test_a_short_list_of_proteins_loses_its_loading_and_keeps_a_common_change(loading, change):
+    rng = np.random.default_rng(0)
+    logs = rng.normal(25, 2, (800, 1)) + rng.normal(0, 0.2, (800, 8)) + loading
+    found = gw.differential(pd.DataFrame(2**logs, columns=FOUR_AND_FOUR))
+    assert np.median(found.log2_fold_change) == pytest.approx(change, abs=0.05)

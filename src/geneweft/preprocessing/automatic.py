@@ -20,7 +20,7 @@ from .counts import (
 from .draft import Draft
 from .filters import drop_constant, drop_low_counts, drop_low_values, drop_scarce, samples_needed
 from .levels import MANY_GENES, are_off_level, levelling, sample_levels
-from .panels import LONGEST_PANEL, depths_from_sheet, panel_moves_whole
+from .panels import LONGEST_PANEL, by_steady_genes, depths_from_sheet, follow_groups, panel_moves_whole
 from .quantiles import quantile_normalise
 from .recognition import SCALE_NAMES, KnownScale, is_prepared, settle_scale
 from .row_statistics import row_means
@@ -126,7 +126,7 @@ def prepared(
     if draft.genes.scale == "counts":
         logs, depths = _from_counts(draft, choices, groups)
     else:
-        logs, depths = _from_signals(draft, choices), None
+        logs, depths = _from_signals(draft, choices, groups), None
     return (quantile_normalise(logs), None) if choices.normalise == "quantile" else (logs, depths)
 
 
@@ -201,15 +201,18 @@ def _from_counts(
         method = cast(Depth, method if method in DEPTH_NAMES else "total")
         depths, source = effective_depths(counts, draft.samples.genes, method), DEPTH_NAMES[method]
         kept = None if groups is None else groups[draft.columns]
-        if is_panel and not (shallow or choices.normalise) and panel_moves_whole(depths, kept, len(counts)):
-            depths, source = np.full(len(depths), depths.mean()), "their mean, alike for all"
+        if is_panel and not (shallow or choices.normalise):
+            if panel_moves_whole(depths, kept, len(counts)):
+                depths, source = np.full(len(depths), depths.mean()), "their mean, alike for all"
+            elif kept is not None and (steady := by_steady_genes(counts, depths, kept)) is not None:
+                depths, source = steady, "the steadier half of the genes"
     draft.note(on_log_cpm(depths, source), scale="log", level="absolute")
     draft.restart(into_log_cpm(counts, depths))
     _drop_dead_genes(draft, choices.min_present)
     return (_levelled(draft), None) if choices.normalise == "median" else (draft.expression(), depths)
 
 
-def _from_signals(draft: Draft, choices: Choices) -> Expression:
+def _from_signals(draft: Draft, choices: Choices, groups: np.ndarray | None) -> Expression:
     scale, floor, offset = draft.genes.scale, choices.floor, choices.offset
     if scale == "intensity" and floor is None and offset is None:
         floor, offset = _floor_and_offset(draft)
@@ -231,7 +234,7 @@ def _from_signals(draft: Draft, choices: Choices) -> Expression:
         if level == "absolute" and choices.scale != "log":
             if scale == "log":
                 _drop_floored_genes(draft, probe)
-            if normalise is None and len(probe) >= MANY_GENES and are_off_level(probe):
+            if normalise is None and _differ_in_loading(draft, probe, groups):
                 normalise = "median"
                 draft.note(
                     "Most genes rise and fall together from sample to sample, as with depth or loading, so "
@@ -240,6 +243,16 @@ def _from_signals(draft: Draft, choices: Choices) -> Expression:
     if normalise == "median" and draft.genes.scale != "log":
         raise GeneweftError("Samples are shifted on a log scale. Take log2 first.")
     return _levelled(draft) if normalise == "median" else draft.expression()
+
+
+def _differ_in_loading(draft: Draft, probe: np.ndarray, groups: np.ndarray | None) -> bool:
+    """A shorter list may have been chosen for moving together, which only replicates can rule out."""
+    if len(probe) >= MANY_GENES:
+        return are_off_level(probe)
+    if groups is None or len(probe) < LONGEST_PANEL:
+        return False
+    logs = draft.values()
+    return are_off_level(logs) and not follow_groups(sample_levels(logs), groups[draft.columns])
 
 
 def _level(logs: np.ndarray) -> Level:

@@ -26,7 +26,7 @@ def panel_moves_whole(depths: np.ndarray, groups: np.ndarray | None, n_genes: in
     levels = np.log2(depths)
     if np.ptp(levels) < 1:
         return False
-    if groups is not None and _follow_groups(levels, groups):
+    if groups is not None and follow_groups(levels, groups):
         warn(
             f"The {n_genes} genes rise and fall together with the conditions. So short a panel cannot tell "
             f"that from depth, so the change stays and the samples are not normalised. {_ASK}."
@@ -39,7 +39,27 @@ def panel_moves_whole(depths: np.ndarray, groups: np.ndarray | None, n_genes: in
     return False
 
 
-def _follow_groups(levels: np.ndarray, groups: np.ndarray) -> bool:
+def by_steady_genes(counts: np.ndarray, depths: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
+    """Depths under which the most alike half of the genes are flat, or None if they are so already.
+
+    A panel is chosen to respond, so more of it may move one way than TMM trims.
+    """
+    placed = groups >= 0
+    means = group_moments(np.log2((counts + 0.5) / depths), groups).means
+    if not np.isfinite(means).all():
+        return None
+    means -= means.mean(axis=1, keepdims=True)
+    shifts = np.median(means, axis=0)
+    for _ in range(10):
+        distances = np.square(means - shifts).sum(axis=1)
+        shifts = means[distances <= np.median(distances)].mean(axis=0)
+    # Noise alone moves the alike half by a fraction of its own spread.
+    if np.abs(shifts).max() < max(0.05, np.sqrt(np.median(distances)) / 2):
+        return None
+    return np.where(placed, depths * 2 ** shifts[groups], depths)
+
+
+def follow_groups(levels: np.ndarray, groups: np.ndarray) -> bool:
     from scipy.special import fdtr
 
     moments = group_moments(levels[None], groups)
