@@ -400,3 +400,7 @@ def test_an_event_need_not_repeat_the_name_of_its_time(time, event, codes):
     events = [0, 1, 1] * 4
     sheet = {time: np.arange(12) * 3.5 + 2, event: [codes[one] for one in events]}
     assert gw.read_design(study(sheet)).survival.events.tolist() == events
+
+
+def test_one_odd_name_among_numbered_samples_makes_no_experiment():
+    assert gw.read_design(study(names="S1 S2 S3 S4 pool")).kind == "series"

@@ -107,6 +107,9 @@ def _groups_and_numbers(names: list[str], times: list[str] | None) -> dict[str, 
         # R leaves the first of several equal names without a number.
         if numbers.count("") > len(set(stems)) or len(set(numbers)) < 2 or not _are_replicated(groups):
             continue
+        # S1 to S11 beside a lone "pool" are no two conditions.
+        if sum(size > 1 for size in Counter(groups).values()) < 2 and not has_control(stems):
+            return {NUMBERED: numbers}
         if _count(numbers):
             return _factors(stems) | {NUMBERED: numbers}
         if has_control(stems) or (min(Counter(stems).values()) > 2 and _differ_in_words(stems) and not times):
