@@ -152,6 +152,16 @@ def test_a_result_stays_out_of_the_analysis_of_another_study(frame, out, rendere
     assert len(gw.load(out / "network.json").edges)
 
 
+def test_tests_and_checks_of_other_samples_join_no_analysis(frame, tmp_path):
+    other = frame.iloc[:, :4].set_axis(["WT_1", "WT_2", "KO_1", "KO_2"], axis=1)
+    gw.differential(other).save(tmp_path / "before", figures=())
+    gw.cluster(frame, n_clusters=3).save(tmp_path / "before", figures=())
+    assert gw.load(tmp_path / "before").sections == ()
+    gw.run(frame).save(tmp_path / "after", figures=())
+    with pytest.raises(ValueError, match=r"its own qc\.tsv"):
+        gw.qc(other).save(tmp_path / "after", figures=())
+
+
 def test_a_result_about_other_clusters_stays_out_of_the_analysis(frame, out):
     with pytest.warns(gw.GeneweftWarning, match="other clusters"):
         gw.validate(frame, gw.kmeans(frame, n_clusters=2), n_draws=2).save(out, figures=())

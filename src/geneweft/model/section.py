@@ -55,6 +55,10 @@ class Section:
         """Why a cluster should not be trusted, as in "follows one sample, F2_221". It then never leads."""
         return {}
 
+    def sample_names(self) -> Sequence[Any]:
+        """The samples that it was made from, if known. It joins no analysis that lacks them."""
+        return ()
+
     def facts(self) -> dict[str, Any]:
         """Plain values for its JSON record, beside the findings, its `notes` and its `parameters`."""
         return {}

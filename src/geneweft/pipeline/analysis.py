@@ -75,7 +75,7 @@ class Analysis(Findings):
             marks = [own.fingerprint for own in (self.gene_clusters, self.sample_clusters) if own is not None]
             retired = outdated_by(folder, marks, [result.kind for result in self.results])
             beside = sections_in(folder, retired, study := study_mark(self.data))
-            shown = self.with_sections(*filter(self.is_described_by, beside))
+            shown = self.with_sections(*filter(self.admits, beside))
             write_analysis(
                 self, shown, draft, formats=figures, palette=palette, show=show, is_derived=self.is_derived
             )

@@ -62,7 +62,7 @@ def load(path: PathLike) -> Any:
 
 
 def load_analysis(folder: Path, sections: Sequence[Section] = ()) -> Analysis:
-    """The folder's analysis, with those of the `sections` that are not about other clusters."""
+    """The folder's analysis, with those of the `sections` that are not about other samples or clusters."""
     if (record := read_record(folder / RECORD)) is None:
         raise GeneweftError(f"{folder} has no {RECORD}, so it is no result of run or cluster.")
     require_known_format(folder, record)
@@ -73,7 +73,7 @@ def load_analysis(folder: Path, sections: Sequence[Section] = ()) -> Analysis:
         raise
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise GeneweftError(f"The files of {folder} no longer fit its {RECORD} ({error!r}).") from None
-    own = filter(analysis.is_described_by, sections)
+    own = filter(analysis.admits, sections)
     return analysis.with_sections(*(one.without_repeats(analysis.results, analysis.steps) for one in own))
 
 

@@ -46,9 +46,10 @@ def save_section(section: Section, folder: PathLike, figures: Sequence[FigureFor
         analysis = load_analysis(folder, sections) if record else None
         if record and analysis:
             draft.record["study"] = study_mark(analysis.data)
-            if not analysis.is_described_by(section):
+            if not analysis.admits(section):
                 _refuse_files(record["files"], folder, draft)
-                warn(f"This result is about other clusters than those in {folder}, and is not in its report.")
+                other = "samples" if analysis.is_described_by(section) else "clusters"
+                warn(f"This result is about other {other} than those in {folder}, and is not in its report.")
         page = report_of(folder, analysis, sections, invocation.get().line)
         (draft / REPORT).write_text(page, encoding="utf-8")
     return folder

@@ -123,6 +123,11 @@ class Findings(HasResults):
         clusters = filter(None, (self.gene_clusters, self.sample_clusters))
         return not section.describes or any(section.describes == own.fingerprint for own in clusters)
 
+    def admits(self, section: Section) -> bool:
+        """Whether a result that was saved on its own is about these samples and clusters."""
+        known = set(map(str, [*self.data.samples, *self.data.dropped_samples["id"]]))
+        return self.is_described_by(section) and known.issuperset(map(str, section.sample_names()))
+
     def with_sections(self, *sections: Section) -> Self:
         """With further results, each in place of an earlier one of its kind."""
         by_kind = {section.kind: section for section in (*self.sections, *sections)}

@@ -235,6 +235,9 @@ class Differential(Section):
             *(["Subramanian et al. 2005, PNAS 102:15545"] if len(self.gsea) else []),
         )
 
+    def sample_names(self) -> Sequence[str]:
+        return () if self.checks is None else self.checks.sample_names()
+
     def without_repeats(self, results: Sequence[Section], steps: str) -> "Differential":
         is_checked = self.checks is not None and any(own.kind == self.checks.kind for own in results)
         preparation = tuple(sentence for sentence in self.preparation if sentence not in steps)

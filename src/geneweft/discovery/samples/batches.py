@@ -38,6 +38,9 @@ class Batches(Section):
     sentences: tuple[str, ...]
     is_troubling: bool = False
 
+    def sample_names(self) -> list[str]:
+        return self.before.scores.index.tolist()
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"variation": self.table}
 

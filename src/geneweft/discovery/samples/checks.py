@@ -58,6 +58,9 @@ class SampleChecks(Section):
         with muted():  # the folder was just announced
             return saved if self.batches is None else self.batches.save(folder, **drawing)
 
+    def sample_names(self) -> list[str]:
+        return self.table["id"].tolist()
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"qc": self.table}
 
