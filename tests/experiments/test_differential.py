@@ -286,3 +286,16 @@ def test_a_cohort_is_tested_by_its_one_grouping():
     )
     data = gw.Expression(rng.normal(8, 1, (300, 30)), range(300), range(30), sample_info=sheet)
     assert len(gw.differential(data)["case vs control"]) == 300
+
+
+@pytest.mark.parametrize("as_counts", [True, False])
+def test_one_gross_outlier_hides_no_response(as_counts):
+    rng = np.random.default_rng(0)
+    logs = rng.normal(9, 1.5, (1000, 1)) + rng.normal(0, [0.25, 1.8, 0.25, 0.25, 0.25, 0.25], (1000, 6))
+    logs[:100, 3:] += np.tile([2, -2], 50)[:, None]
+    names = [f"{group}_{number}" for group in ("ctrl", "drug") for number in (1, 2, 3)]
+    found = gw.differential(pd.DataFrame(rng.poisson(2**logs) if as_counts else logs, columns=names))
+    called = found.responding.astype(int)
+    assert (called < 100).sum() >= 95
+    assert (called >= 100).sum() <= 12
+    assert "ctrl_2" in found.model

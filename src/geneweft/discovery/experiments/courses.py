@@ -2,13 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtri
 
 from ...model.identifiers import id_order
 from ...model.study import Study
 from ...runtime.parallel import on_threads, spans
 from ...runtime.seeds import random_stream
 from ...stats.linear_model import fit_model, known_rows, orthonormal
+from .gene_tests import sample_weights
 from .plans import Plan
 
 _N_DRAWS = 10
@@ -29,7 +29,7 @@ class Courses:
         self._subjects = pd.factorize(
             self._samples if plan.subjects is None else plan.subjects[self._samples]
         )[0]
-        self._roots = np.sqrt(_sample_weights(self._values, matrix, study.unusual))[self._samples, None]
+        self._roots = np.sqrt(sample_weights(self._values, matrix, study.unusual))[self._samples, None]
         self._basis, to_basis = orthonormal(self._matrix * self._roots)
         self._to_courses = self._basis @ ((plan.courses - plan.courses.mean(axis=0)) @ to_basis).T
         self.values = self._summed(np.arange(len(self._values)), self._to_courses)
@@ -94,20 +94,3 @@ def _completed(values: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         guesses = guesses[:, of_samples.ravel()]
         values[gappy] = np.where(np.isnan(fit.values), guesses, fit.values)
     return values
-
-
-def _sample_weights(values: np.ndarray, matrix: np.ndarray, unusual: np.ndarray) -> np.ndarray:
-    """An unusual sample counts less, by as much as it strays further than the others from their fit."""
-    weights = np.ones(len(matrix))
-    others = matrix.copy()
-    others[unusual] = np.nan
-    if len(unusual := unusual[known_rows(matrix[unusual])]):
-        fit = fit_model(values, others, matrix[unusual])
-        with np.errstate(divide="ignore", invalid="ignore"):
-            misses = np.square(values[:, unusual] - fit.effects) / (
-                fit.variances[:, None] * (1 + fit.unscaled)
-            )
-        for place, column in zip(unusual, misses.T, strict=True):
-            if len(column := column[np.isfinite(column)]):
-                weights[place] = 1 / max(np.median(column) / fdtri(1, fit.freedom.max(), 0.5), 1)
-    return weights

@@ -22,7 +22,7 @@ from ...stats.corrections import benjamini_hochberg
 from ..samples.intake import sound_study
 from .formulas import as_factor, column_named, plan_of_terms, read_formula, variable_of
 from .gene_table import Differential
-from .gene_tests import run_plan
+from .gene_tests import run_plan, weights_in_tests
 from .plans import Plan, plan_of, plan_of_ratios
 
 MAX_FDR = 0.05
@@ -155,6 +155,9 @@ def tested(study: Study, plan: Plan, max_fdr: float, gene_sets: Sets | None, see
     if (unknown := np.isnan(plan.models[0].matrix).any(axis=1)).any():
         left_out = counted(unknown.sum(), "sample")
         model += f", without {left_out} of unknown condition or covariate ({some_of(logs.samples[unknown])})"
+    if (noisy := np.flatnonzero((weights := weights_in_tests(study, plan)) < 1)).size:
+        shares = some_of(f"{logs.samples[at]} {weights[at]:.2g}" for at in noisy)
+        model += f", and less weight for far noisier samples ({shares})"
     note(f"Testing each gene with {model}.")
     outcomes, means = run_plan(study, plan)
     changes, statistics, p = (

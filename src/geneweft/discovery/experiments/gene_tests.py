@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtri
 
 from ...model.study import Study
 from ...runtime.blas import serial_blas
@@ -14,6 +15,9 @@ from ...stats.linear_model import fit_model, known_rows, rank_of
 from ...stats.moments import group_moments
 from ...stats.voom import voom
 from .plans import Model, Plan
+
+# A sample with this many times the others' variance would hide what they agree on.
+_GROSS_VARIANCE = 5
 
 
 class Outcome(NamedTuple):
@@ -51,10 +55,15 @@ def run_plan(
         )
     if offsets is not None:
         values = values - offsets[used].astype(values.dtype)
+    if ((trust := weights_in_tests(study, plan)[used]) < 1).any():
+        weights = np.broadcast_to(trust, values.shape) if weights is None else weights * trust
     outcomes: dict[str, Outcome] = {}
     for model in plan.models:
         if model.tests:
-            own, means = _test(values, weights, model._replace(matrix=model.matrix[used]))
+            has_trend = model.has_trend and study.depths is None
+            own, means = _test(
+                values, weights, model._replace(matrix=model.matrix[used], has_trend=has_trend)
+            )
             outcomes |= own
     nothing, joined = np.full(len(values), np.nan), {}
     for name, families in plan.joined:
@@ -62,6 +71,29 @@ def run_plan(
             joined[name] = Outcome(nothing, nothing, _simes(p))
     outcomes = joined | outcomes
     return {plan.leading: outcomes[plan.leading]} | outcomes, means
+
+
+def sample_weights(values: np.ndarray, matrix: np.ndarray, unusual: np.ndarray) -> np.ndarray:
+    """An unusual sample counts less, by as much as it strays further than the others from their fit."""
+    weights = np.ones(len(matrix))
+    others = matrix.copy()
+    others[unusual] = np.nan
+    if len(unusual := unusual[known_rows(matrix[unusual])]):
+        fit = fit_model(values, others, matrix[unusual])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            misses = np.square(values[:, unusual] - fit.effects) / (
+                fit.variances[:, None] * (1 + fit.unscaled)
+            )
+        for place, column in zip(unusual, misses.T, strict=True):
+            if len(column := column[np.isfinite(column)]):
+                weights[place] = 1 / max(np.median(column) / fdtri(1, fit.freedom.max(), 0.5), 1)
+    return weights
+
+
+def weights_in_tests(study: Study, plan: Plan) -> np.ndarray:
+    """Only a gross outlier counts less, so that the tests of any other study are limma's."""
+    weights = sample_weights(study.logs.values, plan.models[0].matrix, study.unusual)
+    return np.where(weights < 1 / _GROSS_VARIANCE, weights, 1)
 
 
 def _test(
@@ -73,7 +105,7 @@ def _test(
         matrix, weights = matrix.T, None if weights is None else group_moments(weights, model.pools).means
     contrasts, places = np.unique(np.concatenate(list(model.tests.values())), axis=0, return_inverse=True)
     fit = fit_model(values, matrix, contrasts, weights)
-    trend = fit.means if weights is None and model.has_trend else None
+    trend = fit.means if model.has_trend else None
     noise = moderate(fit.variances, np.minimum(fit.freedom, model.most_freedom), trend)
 
     def test(which: np.ndarray) -> Outcome:
