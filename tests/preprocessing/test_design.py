@@ -404,3 +404,25 @@ def test_an_event_need_not_repeat_the_name_of_its_time(time, event, codes):
 
 def test_one_odd_name_among_numbered_samples_makes_no_experiment():
     assert gw.read_design(study(names="S1 S2 S3 S4 pool")).kind == "series"
+
+
+@pytest.mark.parametrize("heading", ["Sample Name", "description", "group"])
+def test_the_sheet_s_labels_are_read_where_the_names_say_nothing(heading):
+    design = gw.read_design(study({heading: ["KO rep1", "KO rep2", "WT rep1", "WT rep2"]}))
+    assert design["group"].texts.tolist() == ["KO", "KO", "WT", "WT"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        ({"light": ["day", "night"] * 4}, "experiment: group light"),
+        ({"prepared_by": ["Ann", "Bo"] * 4}, "experiment: group {prepared_by}"),
+        ({"x": list("aaabbbbb")}, "experiment: x"),
+    ],
+)
+def test_names_with_a_control_count_beside_a_sheet_of_other_things(sheet, expected):
+    assert reading(gw.read_design(study(sheet, "wt_1 wt_2 wt_3 wt_4 ko_1 ko_2 ko_3 ko_4"))) == expected
+
+
+def test_two_against_two_survives_the_loss_of_one():
+    assert reading(gw.read_design(study(names="ctrl_1 drug_1 drug_2"))) == "experiment: group"

@@ -30,7 +30,7 @@ _FILLERS = _words("id ids no nr num number name code label barcode of the ch cha
 _HANDLING = _words(
     "batch flowcell lane run plate slide chip beadchip sentrix scanner instrument sequencer machine platform "
     "operator technician lab laboratory centre center institution hospital study dataset date layout "
-    "chemistry strandedness"
+    "chemistry strandedness prepared prepped extracted"
 )
 _MAYBE_HANDLING = _words(
     "site kit series library lib experiment exp pool protocol array cohort project round "
@@ -40,7 +40,7 @@ _STEPS = _words(
     "sequencing seq scan hyb hybridization hybridisation prep preparation processing process extraction "
     "isolation rna library lib print labeling labelling amplification"
 )
-_QUALIFIERS = _words("sample type model flow cell source tissue collection")
+_QUALIFIERS = _words("by sample type model flow cell source tissue collection")
 _TECHNIQUE = re.compile(
     r"(single|paired?).?(end|read)s?|single|paired|[sp]e|(un)?stranded|(hi|nova|next|mi|tru)seq.*|nextera.*"
     r"|illumina.*|poly.?a|ribo.?(zero|minus).*|gpl\d+|(batch|run|lane|plate)[ _-]?\d+"

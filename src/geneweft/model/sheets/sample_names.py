@@ -104,8 +104,15 @@ def _groups_and_numbers(names: list[str], times: list[str] | None) -> dict[str, 
         groups = (
             stems if times is None else [f"{stem} {time}" for stem, time in zip(stems, times, strict=True)]
         )
+        is_two_to_one = (
+            len(groups) == 3 and len(set(groups)) == 2 and has_control(stems)
+        )  # one of four failed
         # R leaves the first of several equal names without a number.
-        if numbers.count("") > len(set(stems)) or len(set(numbers)) < 2 or not _are_replicated(groups):
+        if (
+            numbers.count("") > len(set(stems))
+            or len(set(numbers)) < 2
+            or not (_are_replicated(groups) or is_two_to_one)
+        ):
             continue
         # S1 to S11 beside a lone "pool" are no two conditions.
         if sum(size > 1 for size in Counter(groups).values()) < 2 and not has_control(stems):

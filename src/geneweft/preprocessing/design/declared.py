@@ -8,6 +8,7 @@ from ...model.design import Role
 from ...model.sample_groups import heading_among
 from ...model.sheets.censored_times import censored_time, find_censored_times
 from ...model.sheets.column_types import declared_time
+from ...model.sheets.sample_names import NUMBERED
 from ...runtime.errors import GeneweftError, some_of
 from .sheet import Sheet
 
@@ -32,7 +33,7 @@ def pair_survival(sheet: Sheet, survival: tuple[str, str] | None, spoken_for: se
 
 def declare(sheet: Sheet, role: Role, wanted: str) -> None:
     """Whole numbers under a block or batch are its labels; other numbers are a covariate."""
-    name = heading_among(wanted, list(sheet.columns))
+    name = heading_among(wanted, [name for name in sheet.columns if name != NUMBERED or wanted == NUMBERED])
     column = sheet.columns[name]
     if name in sheet.settled and column.role not in (role, "none"):
         raise GeneweftError(f"{name} cannot be both the {column.role} and the {role}.")
