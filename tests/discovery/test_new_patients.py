@@ -153,3 +153,14 @@ def test_breast_subtypes_follow_er_on_another_platform(shared):
     counts = pd.crosstab(assigned.labels.to_numpy(), second.design["er"].values)
     assert counts.drop(index=0, errors="ignore").max(axis=1).sum() >= 0.75 * 150
     assert stats.chi2_contingency(counts).pvalue < 1e-10
+
+
+@pytest.mark.parametrize("n_new", [1, 2, 4])
+def test_a_module_that_is_off_in_the_new_patients_is_scored(n_new):
+    random = np.random.default_rng(0)
+    is_off = np.r_[np.arange(30) % 2, np.ones(n_new)]
+    logs = random.normal(BASELINE, 0.4, (600, len(is_off))) - 14 * np.outer(np.arange(600) < 60, is_off)
+    counts = pd.DataFrame(random.poisson(2**logs), GENES).add_prefix("GSM70")
+    result = gw.run(counts.iloc[:, :30])
+    scores = gw.project(result, counts.iloc[:, 30:]).eigengenes.values
+    assert scores.loc[result.gene_clusters.labels["G0"]].tolist() == pytest.approx([-1] * n_new, abs=0.2)

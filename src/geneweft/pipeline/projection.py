@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from ..discovery.coexpression.eigengene_fit import Eigengenes, eigengenes
@@ -23,7 +24,9 @@ from ..model.identifiers import id_order
 from ..model.partition import Partition
 from ..model.section import HasResults, PlainSection, Section
 from ..model.study import Study
-from ..preprocessing.automatic import prepare
+from ..preprocessing.automatic import Choices, prepare, prepared, settle
+from ..preprocessing.counts import into_log_cpm
+from ..preprocessing.draft import Draft
 from ..runtime.errors import GeneweftError, counted, some_of, warn
 from ..runtime.files import PathLike
 from ..runtime.messages import muted
@@ -184,10 +187,27 @@ def _stored(result: Any) -> tuple[Expression | None, Partition | None, Subtypes 
 
 
 def _study(data: Data | Study, options: dict[str, Any]) -> Study:
-    if isinstance(data, Study) or len((data := as_expression(data)).samples) >= _FEWEST_FOR_A_STUDY:
-        return study_of(data, **options)
-    logs = prepare(data, **taken_for(prepare, options))
-    return Study(logs, logs, Design(logs.samples))
+    if isinstance(data, Study):
+        return data
+    data, choices = as_expression(data), Choices(**taken_for(prepare, dict(options)))
+    if len(data.samples) >= _FEWEST_FOR_A_STUDY:
+        study = study_of(data, **options)
+    else:
+        settle(draft := Draft(data), choices)
+        logs, depths = prepared(draft, choices)
+        study = Study(logs, logs, Design(logs.samples), depths)
+        data = data.T.take(draft.columns).T
+    if study.depths is None or len(study.depths) >= FEWEST_SAMPLES or study.adjusted is not study.logs:
+        return study
+    # Among a few patients, a gene without reads is not unmeasured but off, which may be the finding.
+    with muted():
+        settle(draft := Draft(data.T.take(study.input_samples.positions).T), choices)
+        draft.merge_duplicates(None if choices.duplicates == "keep" else choices.duplicates)
+    if (counts := draft.expression()).scale != "counts":
+        return study
+    values = into_log_cpm(np.array(counts.values, dtype=np.float64), study.depths)
+    logs = replace(counts, values=values, scale="log", level="absolute")
+    return replace(study, logs=logs, adjusted=logs, origin=None)
 
 
 def _with_modules(
