@@ -79,6 +79,14 @@ def test_swapped_samples_are_named_and_keep_their_labels(shared, name, pair):
     assert_array_equal(found.design.groups, gw.read_design(data).groups)
 
 
+def test_a_swap_is_named_where_few_genes_respond():
+    random = np.random.default_rng(0)
+    logs = random.normal(8, 1.5, (4000, 1)) + random.normal(0, 0.25, (4000, 8))
+    logs[:36] += np.array([2, 2, 2, 4, 4, 4, 4, 2])
+    names = [f"{group}_{number}" for group in ("ctrl", "drug") for number in range(1, 5)]
+    assert gw.qc(pd.DataFrame(logs, columns=names)).unusual == ["ctrl_4", "drug_4"]
+
+
 def test_a_sex_that_contradicts_the_sheet_is_named():
     random, sex = np.random.default_rng(0), np.tile(["F", "M"], 6)
     logs = random.normal(8, 2, (500, 1)) + random.normal(0, 0.4, (500, 12))

@@ -11,7 +11,7 @@ from ...runtime.parallel import on_threads, spans
 
 _MOST_NEIGHBOURS = 10
 _MOST_REPLICATES = 20
-_TELLING_GENES = 100
+_TELLING_GENES = 40
 _LEAST_CHANGE = 1.0
 
 
