@@ -1,7 +1,7 @@
 """Pairs of columns that say how long each patient was followed, and whether the event happened."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import product
 
@@ -71,7 +71,8 @@ def find_censored_times(sheet: Mapping[str, pd.Series]) -> list[tuple[Column, se
     used: set[str] = set()
     # Follow-up alone is the time only if there is no time of death or of survival.
     times.sort(key=lambda name: (_endpoint(name) != "", _is_follow_up(name), name.lower()))
-    for fits, time in product((partial(_are_pair, sheet), _ends), times):
+    rules: list[Callable[[str, str], bool]] = [partial(_are_pair, sheet), _ends]
+    for fits, time in product(rules, times):
         fitting = [event for event in events if event not in used and fits(time, event)]
         if time in used or not (fitting or _follow_up_of(sheet, time)):
             continue
