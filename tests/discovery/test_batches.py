@@ -128,3 +128,10 @@ def test_preprocess_writes_corrected_values(shared, command, tmp_path):
     single = (study("pasilla").sample_info["type"] == "single-read").to_numpy()
     values = gw.read(out).values
     assert_allclose(values[:, single].mean(axis=1), values[:, ~single].mean(axis=1), atol=1e-5)
+
+
+def test_a_named_block_is_protected():
+    sheet = pd.DataFrame({"donor": list("aaabbb"), "day": list("xxyxyy")})
+    data = gw.Expression([[1, 1, 4, 11, 14, 14]], ["g"], list("uvwxyz"), sample_info=sheet, scale="log")
+    corrected = gw.remove_batches(data, batch="day", block="donor", correction="linear")
+    assert corrected.values[0] == pytest.approx([2.5] * 3 + [12.5] * 3)

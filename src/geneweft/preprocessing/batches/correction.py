@@ -25,7 +25,12 @@ Correction = Literal["guarded", "linear", "combat"]
 
 @serial_blas()
 def remove_batches(
-    data: Data, *, batch: Sequence[str], condition: Sequence[str] = (), correction: Correction = "guarded"
+    data: Data,
+    *,
+    batch: Sequence[str],
+    condition: Sequence[str] = (),
+    block: Sequence[str] = (),
+    correction: Correction = "guarded",
 ) -> Expression:
     """Take batch effects out of log values, for clustering and pictures. Other values are prepared first.
 
@@ -38,6 +43,8 @@ def remove_batches(
     condition
         The columns whose effects must stay. "guarded" finds them in the sheet; the other corrections protect
         only those that are named.
+    block
+        The columns that name a donor, pair or cell line, whose effects must stay too.
     correction
         "guarded" is the correction of `run`: a linear one that protects a gene's response only as far as the
         gene has one, so that unbalanced batches make no groups out of noise. "linear" gives the values of
@@ -62,19 +69,25 @@ def remove_batches(
         logs if scale_of(logs.take(slice(None, None, logs.shape[0] // 2000 + 1))) == "log" else prepare(logs)
     )
     if correction == "guarded":
-        design = read_design(logs, batch=batch, condition=condition)
+        design = read_design(logs, batch=batch, condition=condition, block=block)
     else:
         with muted():
             design = read_design(
-                logs, batch=batch, condition=condition or "none", time="none", block="none", kind="cohort"
+                logs,
+                batch=batch,
+                condition=condition or "none",
+                time="none",
+                block=block or "none",
+                kind="cohort",
             )
     if not (batches := design.with_role("batch")):
         raise GeneweftError("Name the sample sheet's column of batches with `batch`.")
-    conditions = design.with_role("condition")
+    named = design.with_role("block") if block else ()
+    conditions = [*design.with_role("condition"), *named]
     for column in batches:
         _check_balance(column, design, guarded=correction == "guarded")
     if correction == "guarded":
-        return without_batches(logs, design)
+        return without_batches(logs, design, named)
     if correction == "linear":
         return _corrected(logs, batches, conditions, "linear")
     if not all(map(is_factor, batches)):
@@ -104,9 +117,9 @@ def _check_balance(batch: Column, design: Design, guarded: bool) -> None:
 
 
 @serial_blas()
-def without_batches(logs: Expression, design: Design) -> Expression:
+def without_batches(logs: Expression, design: Design, blocks: Sequence[Column] = ()) -> Expression:
     """The guarded correction of the batches that can be told from the biology, or else `logs` itself."""
-    batches, protected = [], dict.fromkeys(design.with_role("condition", "time"))
+    batches, protected = [], dict.fromkeys([*design.with_role("condition", "time"), *blocks])
     for batch in removable(design):
         batches.append(batch)
         protected |= dict.fromkeys(
