@@ -426,3 +426,10 @@ def test_names_with_a_control_count_beside_a_sheet_of_other_things(sheet, expect
 
 def test_two_against_two_survives_the_loss_of_one():
     assert reading(gw.read_design(study(names="ctrl_1 drug_1 drug_2"))) == "experiment: group"
+
+
+def test_a_stray_word_costs_one_patient_and_not_the_survival():
+    times, events = [*range(2, 21), "n.d."], ["ND", *[0, 1] * 9, 1]
+    survival = gw.read_design(study({"OS_time": times, "OS_event": events})).survival
+    assert np.flatnonzero(np.isnan(survival.events)).tolist() == [0, 19]
+    assert gw.read_design(study({"OS_time": times, "OS_event": [0, *[1, 2] * 9, 1]})).survival is None

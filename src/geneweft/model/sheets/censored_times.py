@@ -165,7 +165,7 @@ def _times(cells: pd.Series) -> np.ndarray | None:
     times = numbers_in(texts)
     if np.isnan(times[texts != ""]).any() and all(text[:1].isdigit() for text in texts if text):
         times = read_times(texts.tolist())[0]
-    known = times[texts != ""]
+    known = times[(texts != "") & ~_are_strays(texts, np.isnan(times))]
     return times if np.isfinite(known).all() and not set(known) <= {0, 1} else None
 
 
@@ -186,5 +186,13 @@ def _events(heading: str, cells: pd.Series) -> np.ndarray | None:
         elif _NO_EVENT.search(words) or _EVENT.search(words):
             events.append(words.startswith(("dead", "died")) or not _NO_EVENT.search(words))
         else:
-            return None
-    return np.array(events, dtype=np.float64)[codes] if any(texts) else None
+            events.append(np.nan)
+    found, cell_text = np.array(events, dtype=np.float64)[codes], np.asarray(texts, dtype=object)[codes]
+    unread = np.isnan(found) & (cell_text != "")
+    return found if any(texts) and (unread == _are_strays(cell_text, unread)).all() else None
+
+
+def _are_strays(texts: np.ndarray, unread: np.ndarray) -> np.ndarray:
+    """A few words such as "n.d." are missing cells. A further number would be a code that is not known."""
+    strays = unread & np.array([text[:1].isalpha() for text in texts], dtype=bool)
+    return strays & (strays.sum() <= np.count_nonzero(texts != "") / 10)
