@@ -58,6 +58,11 @@ def row_variances(values: np.ndarray) -> np.ndarray:
 def row_medians(values: np.ndarray) -> np.ndarray:
     if values.shape[1] == 0:
         return np.full(len(values), np.nan)
+    if values.shape[1] <= 3 and not np.isnan(values).any():  # the usual replicates, for which a sort is slow
+        first, second, last = values[:, 0], values[:, values.shape[1] // 2], values[:, -1]
+        if values.shape[1] < 3:
+            return (first + last) / 2
+        return np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), last))
     ordered, counts, rows = np.sort(values, axis=1), row_counts(values), np.arange(len(values))
     return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
 
