@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, wh
 SCRIPT = """
 import os, pathlib, sys, time
 import geneweft as gw
-from geneweft.runtime.forking import handed_over, meanwhile, owns_process, standing_by
+from geneweft.runtime.forking import delegated, meanwhile, owns_process, standing_by
 
 owns_process.set({owns})
 file = pathlib.Path(sys.argv[1])
@@ -45,15 +45,15 @@ def test_the_forks_messages_come_when_its_result_is_taken(tmp_path):
     assert outcome(tmp_path / "file", job=job, block=block).stderr.split() == ["first", "second"]
 
 
-HANDED_OVER = "standing_by('wave'), handed_over({}, is_small=True)"
+DELEGATED = "standing_by('wave'), delegated({}, is_small=True)"
 
 
 def test_the_fork_that_stood_by_does_the_job(tmp_path):
-    assert outcome(tmp_path / "file", job="os.getpid", start=HANDED_OVER).stdout == "False\n"
+    assert outcome(tmp_path / "file", job="os.getpid", start=DELEGATED).stdout == "False\n"
 
 
 def test_the_job_is_done_though_the_fork_that_stood_by_is_gone(tmp_path):
-    start = HANDED_OVER.replace("wave", "no_such_module")
+    start = DELEGATED.replace("wave", "no_such_module")
     assert outcome(tmp_path / "file", job="os.getpid", start=start).stdout == "True\n"
 
 

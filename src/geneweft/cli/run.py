@@ -76,11 +76,7 @@ def run(
             **analysis | roles,
         )
         save(result)
-    if (
-        result.design
-        and result.design.kind == "series"
-        and not (result.design.columns or result.design.courses)
-    ):
+    if (design := result.design) and design.kind == "series" and not (design.columns or design.courses):
         note(
             "If some samples are replicates, name their conditions with --samples: each gene is then tested."
         )

@@ -44,6 +44,5 @@ def _gene_tree(data: Expression) -> tuple[Tree | None, str]:
         return None, "So many genes get no tree, and are shown by module; geneweft cluster grows one."
     if len(data.genes) <= _MOST_INCOMPLETE_GENES or not np.isnan(data.values).any():
         return display_tree(data), ""
-    return display_tree(
-        impute(data)
-    ), "For the gene tree alone, missing values are filled in from similar genes."
+    note = "For the gene tree alone, missing values are filled in from similar genes."
+    return display_tree(impute(data)), note

@@ -15,7 +15,7 @@ from ..model.expression import Expression
 from ..model.partition import Partition
 from ..model.section import Section
 from ..model.tree import Tree
-from ..runtime.forking import handed_over
+from ..runtime.forking import delegated
 from ..view.colours import Palette
 from ..view.findings import Findings
 from ..view.scene import Scene, scene_of
@@ -101,7 +101,7 @@ def write_analysis(
 
     scene = scene_of(shown, show)
     draw = partial(_draw, scene, findings.results, draft, formats, palette)
-    with handed_over(draw, is_small=findings.data.values.size <= _MOST_CELLS_TO_SEND) as finish_drawing:
+    with delegated(draw, is_small=findings.data.values.size <= _MOST_CELLS_TO_SEND) as finish_drawing:
         _write_results(findings, draft)
         (draft / REPORT).write_text(render(scene, palette=palette), encoding="utf-8")
         _write_data(findings, draft, is_derived)

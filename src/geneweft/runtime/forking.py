@@ -37,7 +37,7 @@ def meanwhile(job: Callable[[], Result], pays: bool = True) -> Iterator[Callable
 
 @contextmanager
 def standing_by(*modules: str) -> Iterator[None]:
-    """Let a fork import these modules while the block starts up, and then wait for `handed_over`."""
+    """Let a fork import these modules while the block starts up, and then wait for `delegated`."""
     if not (modules and _may_fork()):
         yield
         return
@@ -59,7 +59,7 @@ def standing_by(*modules: str) -> Iterator[None]:
 
 
 @contextmanager
-def handed_over(job: Callable[[], Result], is_small: bool) -> Iterator[Callable[[], Result]]:
+def delegated(job: Callable[[], Result], is_small: bool) -> Iterator[Callable[[], Result]]:
     """As `meanwhile`, but a job that is quick to pickle goes to the fork that is standing by."""
     if not (_spares and is_small):
         with meanwhile(job) as result:
